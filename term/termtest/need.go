@@ -1,0 +1,23 @@
+// Package termtest helps tests that drive real programs.
+package termtest
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+)
+
+// Need returns the path of a program. Where it is missing the test is skipped
+// by name, or fails if CI is set, so that CI cannot pass by skipping.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	switch {
+	case err == nil:
+	case os.Getenv("CI") != "":
+		t.Fatalf("%s is not installed", program)
+	default:
+		t.Skipf("%s is not installed", program)
+	}
+	return path
+}
