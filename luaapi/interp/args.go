@@ -1,0 +1,138 @@
+package interp
+
+import (
+	"fmt"
+	"math"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/luaapi/interp/compile"
+)
+
+// The standard libraries read arguments with these and not with gopher-lua's
+// Check methods, which convert numbers and strings differently from PUC Lua.
+
+func argError(L *lua.LState, n int, format string, args ...any) {
+	name := "?"
+	for a := range activations(L) {
+		if a.fn.IsG {
+			continue
+		}
+		if callee := compile.OperandAt(a.fn.Proto, a.pc, 0); callee.Name != "" {
+			if name = callee.Name; callee.Kind == "method" {
+				n--
+			}
+		}
+		break
+	}
+	if n == 0 {
+		L.RaiseError("calling '%s' on bad self (%s)", name, fmt.Sprintf(format, args...))
+	}
+	L.RaiseError("bad argument #%d to '%s' (%s)", n, name, fmt.Sprintf(format, args...))
+}
+
+func typeError(L *lua.LState, n int, want string) {
+	got := "no value"
+	if n <= L.GetTop() {
+		got = L.Get(n).Type().String()
+	}
+	argError(L, n, "%s expected, got %s", want, got)
+}
+
+func anyArg(L *lua.LState, n int) lua.LValue {
+	if n > L.GetTop() {
+		argError(L, n, "value expected")
+	}
+	return L.Get(n)
+}
+
+func stringArg(L *lua.LState, n int) string {
+	text, ok := asString(L.Get(n))
+	if !ok {
+		typeError(L, n, "string")
+	}
+	return text
+}
+
+func numberArg(L *lua.LState, n int) float64 {
+	x, ok := asNumber(L.Get(n))
+	if !ok {
+		typeError(L, n, "number")
+	}
+	return x
+}
+
+// intArg truncates, and clamps to a range in which sums cannot overflow.
+func intArg(L *lua.LState, n int) int {
+	x := numberArg(L, n)
+	if math.IsNaN(x) {
+		return 0
+	}
+	return int(max(-1<<53, min(x, 1<<53)))
+}
+
+func tableArg(L *lua.LState, n int) *lua.LTable {
+	t, ok := L.Get(n).(*lua.LTable)
+	if !ok {
+		typeError(L, n, "table")
+	}
+	return t
+}
+
+func functionArg(L *lua.LState, n int) *lua.LFunction {
+	fn, ok := L.Get(n).(*lua.LFunction)
+	if !ok {
+		typeError(L, n, "function")
+	}
+	return fn
+}
+
+// optional reads argument n with read, unless it is nil or absent.
+func optional[T any](L *lua.LState, n int, read func(*lua.LState, int) T, otherwise T) T {
+	if L.Get(n) == lua.LNil {
+		return otherwise
+	}
+	return read(L, n)
+}
+
+// maxResults bounds what unpack and its like put on the stack.
+const maxResults = 1_000_000
+
+// pushEach returns n results from a Go function. It grows the stack once,
+// where gopher-lua would grow it by fixed steps.
+func pushEach(L *lua.LState, n int, result func(i int) lua.LValue) int {
+	if n <= 0 {
+		return 0
+	}
+	if n > maxResults {
+		L.RaiseError("too many results (the limit is %d)", maxResults)
+	}
+	top := L.GetTop()
+	L.SetTop(top + n)
+	for i := range n {
+		L.Replace(top+1+i, result(i))
+	}
+	return n
+}
+
+// function is an entry of a library. Libraries are lists, not maps, so that
+// pairs visits them in the same order in each run.
+type function struct {
+	name string
+	fn   lua.LGFunction
+}
+
+func (s *State) define(t *lua.LTable, functions []function) *lua.LTable {
+	for _, f := range functions {
+		t.RawSetString(f.name, s.L.NewFunction(f.fn))
+	}
+	return t
+}
+
+// library makes a global table that require also finds.
+func (s *State) library(name string, functions []function) *lua.LTable {
+	t := s.define(s.L.CreateTable(0, len(functions)), functions)
+	s.L.Env.RawSetString(name, t)
+	s.modules.loaded.RawSetString(name, t)
+	return t
+}

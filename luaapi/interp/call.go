@@ -1,0 +1,210 @@
+package interp
+
+import (
+	"context"
+	"errors"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// Each protected call and coroutine has a thread of its own. Metamethods and
+// callbacks recurse on the Go stack, so the frames of all nested threads
+// together must fit in that: the deeply nested ones get fewer.
+const (
+	maxNesting      = 200
+	roomyNesting    = 12
+	maxFrames       = 20000
+	maxNestedFrames = 1000
+	maxStackValues  = 1 << 21
+)
+
+// Call calls fn under ctx and returns its results. It is the one protected
+// call, both from the top level and from a Go function that Lua called.
+//
+// In the second case pass L.Context(), or a context derived from it: when only
+// that child ends, Call returns an error and the calling script can carry on.
+// Hand an error that you do not handle to [Raise]. fn cannot yield past Call.
+//
+// The error is an [*Error], an [*ExitError] or a [*FaultError]. If ctx ended,
+// errors.Is finds ctx.Err() and its cause in it. Lua's pcall catches neither
+// that, nor an exit, nor a fault. The State stays usable after any of them.
+func (s *State) Call(ctx context.Context, fn lua.LValue, args ...lua.LValue) ([]lua.LValue, error) {
+	if s.closed {
+		return nil, errClosed
+	}
+	outer, co := s.ctx, s.running
+	s.ctx = quickContext(ctx)
+	co.barriers++
+	defer func() {
+		s.ctx = outer
+		co.barriers--
+	}()
+
+	th, err := s.enter()
+	if err != nil {
+		return nil, err
+	}
+	th.Push(fn)
+	if err := s.run(th, args...); err != nil {
+		err = s.explain(err)
+		s.abandon()
+		return nil, err
+	}
+	results := values(th, 1)
+	s.leave(th)
+	return results, nil
+}
+
+// Context returns the context of the innermost Call that is running, or the
+// background context. Inside a Go function it equals L.Context().
+func (s *State) Context() context.Context { return s.ctx }
+
+// cachedDone spares the VM, which asks before every instruction, the atomic
+// load and the chain of wrappers behind a standard context's Done.
+type cachedDone struct {
+	context.Context
+	done <-chan struct{}
+}
+
+func (c *cachedDone) Done() <-chan struct{} { return c.done }
+
+func quickContext(ctx context.Context) context.Context {
+	if _, ok := ctx.(*cachedDone); ok {
+		return ctx
+	}
+	return &cachedDone{ctx, ctx.Done()}
+}
+
+// enter starts a protected call on an empty thread. Raising an error closes
+// the upvalues of every frame on a thread, not just of the frames that unwind
+// (yuin/gopher-lua#448), so a thread must hold nothing that survives an error.
+// Finish with leave or abandon.
+func (s *State) enter() (*lua.LState, error) {
+	co := s.running
+	depth := co.depth + len(co.threads)
+	if depth >= maxNesting {
+		return nil, s.explain(&Error{Value: lua.LString(s.where() + "stack overflow (too many nested protected calls and coroutines)")})
+	}
+	frames := maxFrames
+	if depth >= roomyNesting {
+		frames = maxNestedFrames
+	}
+	var th *lua.LState
+	if n := len(s.idle) - 1; n >= 0 && s.idle[n].Options.CallStackSize == frames {
+		th, s.idle = s.idle[n], s.idle[:n]
+	} else {
+		s.L.Options.CallStackSize = frames
+		th, _ = s.L.NewThread()
+		th.Panic = panicWithValue
+	}
+	th.SetContext(s.ctx)
+	co.threads = append(co.threads, th)
+	return th, nil
+}
+
+// leave ends a protected call that succeeded, and keeps its thread for reuse.
+func (s *State) leave(th *lua.LState) {
+	s.abandon()
+	th.SetTop(0)
+	if len(s.idle) < maxNesting {
+		s.idle = append(s.idle, th)
+	}
+}
+
+// abandon drops the innermost thread.
+func (s *State) abandon() {
+	co := s.running
+	n := len(co.threads) - 1
+	co.threads[n] = nil
+	co.threads = co.threads[:n]
+}
+
+// panicWithValue replaces the default, which formats a traceback for each error.
+func panicWithValue(L *lua.LState) {
+	panic(&lua.ApiError{Type: lua.ApiErrorRun, Object: L.Get(-1)})
+}
+
+// run calls the function at the bottom of th with the values above it and
+// args, and leaves the results on th. After an error th keeps its frames, for
+// handlers and tracebacks.
+func (s *State) run(th *lua.LState, args ...lua.LValue) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = s.recovered(th, p)
+		}
+	}()
+	checkContext(th)
+	for _, arg := range args {
+		th.Push(arg)
+	}
+	th.Call(th.GetTop()-1, lua.MultRet)
+	return nil
+}
+
+// catchable returns the value that pcall or resume gives for err. What Lua may
+// not catch is raised again, once the failed thread has been dropped.
+func (s *State) catchable(err error) lua.LValue {
+	var e *Error
+	if !errors.As(err, &e) || s.ctx.Err() != nil {
+		err = s.explain(err)
+		s.abandon()
+		panic(err)
+	}
+	return e.Value
+}
+
+// protected implements pcall and xpcall: it calls the first value on L with the rest.
+func (s *State) protected(L *lua.LState, handler lua.LValue) int {
+	th, err := s.enter()
+	if err != nil {
+		panic(err)
+	}
+	L.XMoveTo(th, L.GetTop())
+	if err = s.run(th); err == nil {
+		L.Push(lua.LTrue)
+		th.XMoveTo(L, th.GetTop())
+		s.leave(th)
+		return L.GetTop()
+	}
+	value := s.catchable(err)
+	if handler != nil {
+		results, err := s.Call(s.ctx, handler, value)
+		switch {
+		case err != nil:
+			value = s.catchable(err)
+		case len(results) > 0:
+			value = results[0]
+		default:
+			value = lua.LNil
+		}
+	}
+	s.abandon()
+	return push(L, lua.LFalse, value)
+}
+
+// checkContext lets a long-running Go function notice cancellation.
+func checkContext(L *lua.LState) {
+	if ctx := L.Context(); ctx != nil && ctx.Err() != nil {
+		L.RaiseError("%s", ctx.Err())
+	}
+}
+
+// values copies L's stack from index first up.
+func values(L *lua.LState, first int) []lua.LValue {
+	if L.GetTop() < first {
+		return nil
+	}
+	list := make([]lua.LValue, L.GetTop()-first+1)
+	for i := range list {
+		list[i] = L.Get(first + i)
+	}
+	return list
+}
+
+// push returns results from a Go function.
+func push(L *lua.LState, results ...lua.LValue) int {
+	for _, v := range results {
+		L.Push(v)
+	}
+	return len(results)
+}

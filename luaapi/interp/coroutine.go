@@ -1,0 +1,240 @@
+package interp
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// coroutine is a Lua coroutine, or the main line of execution.
+//
+// gopher-lua's own coroutines corrupt the state when they yield across a Go
+// frame (yuin/gopher-lua#306), and pcall, iterators and metamethods are all Go
+// frames. So each of ours runs on a goroutine, and only one runs at a time.
+type coroutine struct {
+	threads    []*lua.LState // one for each protected call in progress, outermost first
+	depth      int           // the threads of its resumers
+	barriers   int           // the calls of State.Call in progress
+	describing bool          // an error's __tostring is running
+
+	body    lua.LValue // nil once started
+	status  string
+	resumer *coroutine
+	handle  *coroutineHandle // only while it runs, so that an unused handle is collected
+	wake    chan bool        // true to run, false to stop
+	paused  chan struct{}
+	passed  []lua.LValue // what resume or yield hands over
+	err     error        // why it died
+}
+
+// coroutineHandle is the Lua value of a coroutine.
+type coroutineHandle struct{ co *coroutine }
+
+func (h *coroutineHandle) String() string       { return fmt.Sprintf("thread: %p", h) }
+func (h *coroutineHandle) Type() lua.LValueType { return lua.LTThread }
+
+// coroutineStopped is the panic that unwinds a coroutine nobody will resume.
+type coroutineStopped struct{}
+
+// coroutineSet tracks the coroutines that hold a goroutine.
+type coroutineSet struct {
+	live        map[*coroutine]bool
+	unreachable *coroutineList
+}
+
+// coroutineList is filled by the garbage collector.
+type coroutineList struct {
+	mu   sync.Mutex
+	list []*coroutine
+}
+
+func (l *coroutineList) add(co *coroutine) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.list = append(l.list, co)
+}
+
+func (l *coroutineList) take() (list []*coroutine) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	list, l.list = l.list, nil
+	return list
+}
+
+// add tracks a coroutine that is about to start, and stops those that Lua has
+// let go of, such as generators left by a break.
+func (c *coroutineSet) add(h *coroutineHandle) {
+	if c.live == nil {
+		c.live, c.unreachable = map[*coroutine]bool{}, new(coroutineList)
+	}
+	for _, co := range c.unreachable.take() {
+		c.stop(co)
+	}
+	c.live[h.co] = true
+	runtime.AddCleanup(h, c.unreachable.add, h.co)
+}
+
+func (c *coroutineSet) stop(co *coroutine) {
+	if c.live[co] {
+		delete(c.live, co)
+		co.wake <- false
+		<-co.paused
+	}
+	co.status, co.body, co.threads = "dead", nil, nil
+}
+
+func (c *coroutineSet) stopAll() {
+	for co := range c.live {
+		c.stop(co)
+	}
+}
+
+func (s *State) openCoroutine() {
+	s.library("coroutine", []function{
+		{"close", s.coroutineClose},
+		{"create", func(L *lua.LState) int { return push(L, newCoroutine(L)) }},
+		{"isyieldable", func(L *lua.LState) int {
+			return push(L, lua.LBool(s.running != &s.main && s.running.barriers == 0))
+		}},
+		{"resume", s.coroutineResume},
+		{"running", s.coroutineRunning},
+		{"status", func(L *lua.LState) int { return push(L, lua.LString(coroutineArg(L, 1).co.status)) }},
+		{"wrap", s.coroutineWrap},
+		{"yield", s.coroutineYield},
+	})
+}
+
+func newCoroutine(L *lua.LState) *coroutineHandle {
+	return &coroutineHandle{&coroutine{body: functionArg(L, 1), status: "suspended"}}
+}
+
+func coroutineArg(L *lua.LState, n int) *coroutineHandle {
+	h, ok := L.Get(n).(*coroutineHandle)
+	if !ok {
+		argError(L, n, "coroutine expected")
+	}
+	return h
+}
+
+// resume runs a coroutine until it yields or ends.
+func (s *State) resume(h *coroutineHandle, args []lua.LValue) ([]lua.LValue, error) {
+	co, from := h.co, s.running
+	if co.status != "suspended" {
+		return nil, fmt.Errorf("cannot resume %s coroutine", co.status)
+	}
+	co.resumer, co.handle, co.passed, co.depth = from, h, args, from.depth+len(from.threads)
+	if co.depth > maxNesting {
+		co.resumer, co.handle = nil, nil
+		return nil, errors.New("stack overflow (too many nested coroutines)")
+	}
+	for _, th := range co.threads {
+		th.SetContext(s.ctx)
+	}
+	s.running, co.status, from.status = co, "running", "normal"
+	if co.body == nil {
+		co.wake <- true
+	} else {
+		co.wake, co.paused = make(chan bool), make(chan struct{})
+		s.coroutines.add(h)
+		go s.runCoroutine(co)
+	}
+	<-co.paused
+	s.running, from.status = from, "running"
+	results := co.passed
+	co.resumer, co.handle, co.passed = nil, nil, nil
+	if co.status == "dead" {
+		delete(s.coroutines.live, co)
+	}
+	return results, co.err
+}
+
+func (s *State) runCoroutine(co *coroutine) {
+	defer func() {
+		// run passes on no panic but coroutineStopped. With none, and no result,
+		// a Go function has called runtime.Goexit, as t.FailNow does.
+		if recover() == nil && co.status != "dead" {
+			co.err = &FaultError{Panic: "a Go function ended its goroutine"}
+		}
+		co.status = "dead"
+		co.paused <- struct{}{}
+	}()
+	body := co.body
+	co.body = nil
+	th, err := s.enter()
+	if err == nil {
+		th.Push(body)
+		err = s.run(th, co.passed...)
+	}
+	if err != nil {
+		co.err = s.explain(err) // the thread stays, for debug.traceback
+	} else {
+		co.passed = values(th, 1)
+		s.leave(th)
+	}
+	co.status = "dead"
+}
+
+func (s *State) coroutineYield(L *lua.LState) int {
+	co := s.running
+	if co == &s.main {
+		L.RaiseError("attempt to yield from outside a coroutine")
+	}
+	if co.barriers > 0 {
+		L.RaiseError("attempt to yield across a callback from Go")
+	}
+	co.passed, co.status = values(L, 1), "suspended"
+	co.paused <- struct{}{}
+	if !<-co.wake {
+		panic(coroutineStopped{})
+	}
+	return push(L, co.passed...)
+}
+
+func (s *State) coroutineResume(L *lua.LState) int {
+	results, err := s.resume(coroutineArg(L, 1), values(L, 2))
+	switch e := err.(type) { //nolint:errorlint // resume never wraps
+	case nil:
+		return push(L, lua.LTrue) + push(L, results...)
+	case *ExitError, *FaultError:
+		panic(err)
+	case *Error:
+		if s.ctx.Err() != nil {
+			panic(err)
+		}
+		return push(L, lua.LFalse, e.Value)
+	}
+	return push(L, lua.LFalse, lua.LString(err.Error()))
+}
+
+func (s *State) coroutineWrap(L *lua.LState) int {
+	h := newCoroutine(L)
+	return push(L, L.NewFunction(func(L *lua.LState) int {
+		results, err := s.resume(h, values(L, 1))
+		if err != nil {
+			Raise(L, err)
+		}
+		return push(L, results...)
+	}))
+}
+
+func (s *State) coroutineRunning(L *lua.LState) int {
+	if s.running.handle == nil {
+		return push(L, lua.LNil)
+	}
+	return push(L, s.running.handle)
+}
+
+func (s *State) coroutineClose(L *lua.LState) int {
+	co := coroutineArg(L, 1).co
+	if co.status != "suspended" && co.status != "dead" {
+		L.RaiseError("cannot close a %s coroutine", co.status)
+	}
+	s.coroutines.stop(co)
+	if e, ok := errors.AsType[*Error](co.err); ok {
+		return push(L, lua.LFalse, e.Value)
+	}
+	return push(L, lua.LTrue)
+}

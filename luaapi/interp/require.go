@@ -1,0 +1,201 @@
+package interp
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/term/suggest"
+)
+
+// moduleSet is the state behind require.
+type moduleSet struct {
+	pkg, loaded, preload *lua.LTable
+	loading              map[string]bool
+	scriptFolder         string
+}
+
+// Preload makes require(name) call loader, once, with the name as argument.
+// The module is loader's first result.
+func (s *State) Preload(name string, loader lua.LGFunction) {
+	s.modules.preload.RawSetString(name, s.L.NewFunction(loader))
+}
+
+// PreloadSource makes require(name) run Lua source, which is compiled only
+// then. Positions in it carry file.
+func (s *State) PreloadSource(name, file, source string) {
+	s.Preload(name, func(L *lua.LState) int {
+		fn, err := s.Load(file, source)
+		if err != nil {
+			Raise(L, err)
+		}
+		return push(L, call(L, fn, lua.LString(name)))
+	})
+}
+
+func (s *State) openPackage() {
+	m := &s.modules
+	m.loaded, m.preload, m.loading = s.L.CreateTable(0, 16), s.L.CreateTable(0, 8), map[string]bool{}
+	m.scriptFolder = "."
+	m.pkg = s.library("package", []function{{"seeall", packageSeeAll}})
+	loaders := s.L.CreateTable(2, 0)
+	loaders.Append(s.L.NewFunction(s.searchPreload))
+	loaders.Append(s.L.NewFunction(s.searchFolders))
+	m.pkg.RawSetString("loaded", m.loaded)
+	m.pkg.RawSetString("preload", m.preload)
+	m.pkg.RawSetString("loaders", loaders)
+	m.pkg.RawSetString("searchers", loaders)
+	m.pkg.RawSetString("path", lua.LString("./?.lua;./?/init.lua"+s.configuredTemplates()))
+	m.pkg.RawSetString("cpath", lua.LString(""))
+	m.pkg.RawSetString("config", lua.LString("/\n;\n?\n!\n-"))
+	// gopher-lua's PreloadModule and RegisterModule look here.
+	s.L.G.Registry.RawSetString("_LOADED", m.loaded)
+	s.define(s.L.Env, []function{{"require", s.require}, {"module", s.module}})
+}
+
+// plainFolder reports whether package.path can express the folder's name.
+func plainFolder(folder string) bool { return !strings.ContainsAny(folder, ";?") }
+
+func (s *State) configuredTemplates() string {
+	var b strings.Builder
+	for _, folder := range s.cfg.Path {
+		if folder != "" && plainFolder(folder) {
+			b.WriteString(";" + folder + "/?.lua;" + folder + "/?/init.lua")
+		}
+	}
+	return b.String()
+}
+
+func (s *State) setScriptFolder(folder string) { s.modules.scriptFolder = folder }
+
+// candidates lists the files that may hold a module, in the order of search.
+func (s *State) candidates(name string) []string {
+	name = strings.ReplaceAll(name, ".", "/")
+	var files []string
+	add := func(file string) {
+		if file = strings.TrimPrefix(file, "./"); file != "" && !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	inFolder := func(folder string) {
+		add(path.Join(folder, name+".lua"))
+		add(path.Join(folder, name, "init.lua"))
+	}
+	inFolder(s.modules.scriptFolder)
+	for _, folder := range s.cfg.Path {
+		inFolder(folder)
+	}
+	templates, _ := asString(s.modules.pkg.RawGetString("path"))
+	for template := range strings.SplitSeq(templates, ";") {
+		add(strings.ReplaceAll(template, "?", name))
+	}
+	return files
+}
+
+func (s *State) searchPreload(L *lua.LState) int {
+	return push(L, s.modules.preload.RawGetString(stringArg(L, 1)))
+}
+
+func (s *State) searchFolders(L *lua.LState) int {
+	name := stringArg(L, 1)
+	if s.cfg.Sandbox && s.cfg.FS == nil {
+		return push(L, lua.LString("\n\tfiles are not searched in the sandbox"))
+	}
+	var tried strings.Builder
+	for _, file := range s.candidates(name) {
+		fn, err := s.loadFile(file)
+		if err == nil {
+			return push(L, fn)
+		}
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			Raise(L, err)
+		}
+		tried.WriteString("\n\tno file '" + file + "'")
+	}
+	return push(L, lua.LString(tried.String()))
+}
+
+func (s *State) require(L *lua.LState) int {
+	m, name := &s.modules, stringArg(L, 1)
+	if module := m.loaded.RawGetString(name); lua.LVAsBool(module) {
+		return push(L, module)
+	}
+	if m.loading[name] {
+		L.RaiseError("module '%s' requires itself, directly or through others", name)
+	}
+	loader := s.findLoader(L, name)
+	m.loading[name] = true
+	defer delete(m.loading, name)
+	if module := call(L, loader, lua.LString(name)); module != lua.LNil {
+		m.loaded.RawSetString(name, module)
+	} else if m.loaded.RawGetString(name) == lua.LNil {
+		m.loaded.RawSetString(name, lua.LTrue)
+	}
+	return push(L, m.loaded.RawGetString(name))
+}
+
+func (s *State) findLoader(L *lua.LState, name string) lua.LValue {
+	loaders, ok := s.modules.pkg.RawGetString("loaders").(*lua.LTable)
+	if !ok {
+		L.RaiseError("'package.loaders' must be a table")
+	}
+	var tried strings.Builder
+	for i := 1; loaders.RawGetInt(i) != lua.LNil; i++ {
+		switch found := call(L, loaders.RawGetInt(i), lua.LString(name)).(type) {
+		case *lua.LFunction:
+			return found
+		case lua.LString:
+			tried.WriteString(string(found))
+		}
+	}
+	var known []string
+	for _, t := range []*lua.LTable{s.modules.preload, s.modules.loaded} {
+		t.ForEach(func(k, _ lua.LValue) { known = append(known, k.String()) })
+	}
+	hint := suggest.Hint(name, known)
+	if hint == "" {
+		hint = ":"
+	}
+	L.RaiseError("module '%s' not found%s%s", name, hint, tried.String())
+	return nil
+}
+
+// module is Lua 5.1's way to declare a module, which many libraries still use.
+func (s *State) module(L *lua.LState) int {
+	name := stringArg(L, 1)
+	t, ok := s.modules.loaded.RawGetString(name).(*lua.LTable)
+	if !ok {
+		if t, ok = L.FindTable(L.Env, name, 1).(*lua.LTable); !ok {
+			L.RaiseError("name conflict for module '%s'", name)
+		}
+		s.modules.loaded.RawSetString(name, t)
+	}
+	if t.RawGetString("_NAME") == lua.LNil {
+		t.RawSetString("_M", t)
+		t.RawSetString("_NAME", lua.LString(name))
+		t.RawSetString("_PACKAGE", lua.LString(name[:strings.LastIndexByte(name, '.')+1]))
+	}
+	caller, _ := s.running.level(1)
+	if caller.fn == nil || caller.fn.IsG {
+		L.RaiseError("'module' not called from a Lua function")
+	}
+	caller.fn.Env = t
+	for _, option := range values(L, 2) {
+		call(L, option, t)
+	}
+	return 0
+}
+
+func packageSeeAll(L *lua.LState) int {
+	t := tableArg(L, 1)
+	if t.Metatable == lua.LNil {
+		t.Metatable = L.CreateTable(0, 1)
+	}
+	L.SetField(t.Metatable, "__index", L.Env)
+	return 0
+}

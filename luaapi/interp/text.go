@@ -1,0 +1,60 @@
+package interp
+
+import (
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/luaapi/interp/number"
+)
+
+// FormatNumber returns n as Lua prints it. LNumber's String method does not.
+func FormatNumber(n float64) string { return number.Format(n) }
+
+// ParseNumber reads a number as Lua's tonumber does.
+func ParseNumber(text string) (float64, bool) { return number.Parse(text) }
+
+// ToString is Lua's tostring. It may call a __tostring metamethod, unprotected,
+// so L must be that of a Go function that Lua called.
+func ToString(L *lua.LState, v lua.LValue) string {
+	if text, ok := asString(v); ok {
+		return text
+	}
+	method := L.GetMetaField(v, "__tostring")
+	if method == lua.LNil {
+		return v.String()
+	}
+	text, ok := asString(call(L, method, v))
+	if !ok {
+		L.RaiseError("'__tostring' must return a string")
+	}
+	return text
+}
+
+// asString converts what Lua converts by itself: strings and numbers.
+func asString(v lua.LValue) (string, bool) {
+	switch v := v.(type) {
+	case lua.LString:
+		return string(v), true
+	case lua.LNumber:
+		return number.Format(float64(v)), true
+	}
+	return "", false
+}
+
+func asNumber(v lua.LValue) (float64, bool) {
+	switch v := v.(type) {
+	case lua.LNumber:
+		return float64(v), true
+	case lua.LString:
+		return number.Parse(string(v))
+	}
+	return 0, false
+}
+
+// call calls fn, unprotected, and returns its first result.
+func call(L *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
+	L.Push(fn)
+	L.Call(push(L, args...), 1)
+	result := L.Get(-1)
+	L.Pop(1)
+	return result
+}
