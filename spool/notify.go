@@ -1,0 +1,66 @@
+package spool
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// A notifier turns whatever the kernel says about a directory, an overflow of
+// its queue included, into one signal: scan now.
+type notifier struct {
+	wake     chan struct{}
+	events   *fsnotify.Watcher // nil if the user has run out of them
+	stopped  chan struct{}
+	watching bool // if not, the directory has to be polled
+}
+
+func newNotifier() *notifier {
+	n := &notifier{wake: make(chan struct{}, 1), stopped: make(chan struct{})}
+	if events, err := fsnotify.NewWatcher(); err == nil {
+		n.events = events
+		go n.forward()
+	}
+	return n
+}
+
+func (n *notifier) forward() {
+	defer close(n.stopped)
+	for {
+		select {
+		case event, open := <-n.events.Events:
+			if !open {
+				return
+			}
+			if strings.HasPrefix(filepath.Base(event.Name), tempPrefix) {
+				continue // a scan now would only delay the one that matters
+			}
+		case _, open := <-n.events.Errors:
+			if !open {
+				return
+			}
+		}
+		select {
+		case n.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// watch follows the directory that is at path now.
+func (n *notifier) watch(path string) {
+	if n.events != nil {
+		_ = n.events.Remove(path) // fails if the kernel has dropped the old watch
+		n.watching = n.events.Add(path) == nil
+	}
+}
+
+func (n *notifier) close() error {
+	if n.events == nil {
+		return nil
+	}
+	err := n.events.Close()
+	<-n.stopped
+	return err
+}

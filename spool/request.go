@@ -1,0 +1,163 @@
+package spool
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// A Verb is the kind of a Request, spelled as in replies.
+type Verb string
+
+// The verbs of the Ghostty format.
+const (
+	Text    Verb = "text"    // type Text
+	Key     Verb = "key"     // press the chord in Text
+	Prompt  Verb = "prompt"  // type Text, then Enter
+	Read    Verb = "read"    // return the screen
+	WaitFor Verb = "waitfor" // wait for Text on the screen, or for stillness
+)
+
+// DefaultTimeout is how long a WaitFor that names no timeout lasts.
+const DefaultTimeout = 30 * time.Second
+
+// A Request is one line of the Ghostty format.
+type Request struct {
+	ID   string // asks for a reply under this name
+	Verb Verb
+	Text string // the text, the chord, or what to wait for
+
+	Lines int  // Read: only this many last lines; 0 for the screen
+	All   bool // Read: the scrollback too
+
+	Timeout time.Duration // WaitFor: when to give up; 0 for DefaultTimeout
+	Settle  time.Duration // WaitFor: the stillness that ends the wait; 0 for none
+}
+
+// ParseRequest reads one line. Verbs are upper case, and a line without one is
+// text. With an error, the result holds as much of ID and Verb as was readable.
+func ParseRequest(line string) (Request, error) {
+	id, rest, err := cutID(line)
+	r := Request{ID: id, Verb: Text, Text: rest}
+	var bad error
+	switch prefix, payload, colon := strings.Cut(rest, ":"); {
+	case prefix == "READ":
+		r.Verb, r.Text = Read, ""
+		bad = r.parseRead(payload)
+	case prefix == "WAITFOR" && colon:
+		r.Verb = WaitFor
+		bad = r.parseWaitFor(payload)
+	case (prefix == "TEXT" || prefix == "KEY" || prefix == "PROMPT") && colon:
+		r.Verb, r.Text = Verb(strings.ToLower(prefix)), payload
+		if r.Verb == Key {
+			bad = checkChord(payload)
+		}
+	}
+	return r, cmp.Or(err, bad)
+}
+
+func (r *Request) parseRead(payload string) error {
+	if r.All = payload == "all"; r.All || payload == "" {
+		return nil
+	}
+	n, err := strconv.ParseUint(payload, 10, 31)
+	if err != nil {
+		return fmt.Errorf(`READ takes a number of lines or "all", not %.40q`, payload)
+	}
+	r.Lines = int(n)
+	return nil
+}
+
+func (r *Request) parseWaitFor(payload string) error {
+	timeout, rest, _ := strings.Cut(payload, "|")
+	settle, needle, _ := strings.Cut(rest, "|")
+	timeoutMS, err1 := strconv.ParseUint(cmp.Or(timeout, "0"), 10, 40)
+	settleMS, err2 := strconv.ParseUint(cmp.Or(settle, "0"), 10, 40)
+	if err1 != nil || err2 != nil {
+		return fmt.Errorf("WAITFOR takes <timeout ms>|<settle ms>|<text>, not %.40q", payload)
+	}
+	r.Text = needle
+	r.Timeout = cmp.Or(time.Duration(timeoutMS)*time.Millisecond, DefaultTimeout)
+	r.Settle = time.Duration(settleMS) * time.Millisecond
+	return nil
+}
+
+// checkChord checks only the shape: which keys exist is the listener's business.
+func checkChord(chord string) error {
+	if chord == "" || strings.ContainsAny(chord, "\r\n") {
+		return fmt.Errorf("KEY takes one chord, such as ctrl+c, not %.40q", chord)
+	}
+	return nil
+}
+
+// Encode returns the lines that carry r. Each line break in typed text becomes
+// KEY:enter, so that what follows it stays text; the id goes on the last line.
+func (r Request) Encode() (lines []string, err error) {
+	if !utf8.ValidString(r.Text) {
+		return nil, fmt.Errorf("%w in %.60q", errEncoding, r.Text)
+	}
+	switch r.Verb {
+	case Text, Prompt:
+		lines = r.typedLines()
+	case Key:
+		lines, err = []string{"KEY:" + r.Text}, checkChord(r.Text)
+	case Read:
+		switch lines = []string{"READ"}; {
+		case r.Lines < 0:
+			err = fmt.Errorf("cannot read %d lines", r.Lines)
+		case r.All:
+			lines[0] += ":all"
+		case r.Lines > 0:
+			lines[0] += ":" + strconv.Itoa(min(r.Lines, 1<<31-1))
+		}
+	case WaitFor:
+		lines = []string{fmt.Sprintf("WAITFOR:%d|%d|%s", wireMS(cmp.Or(r.Timeout, DefaultTimeout)), wireMS(r.Settle), r.Text)}
+		if r.Timeout < 0 || r.Settle < 0 {
+			err = fmt.Errorf("cannot wait for %v", min(r.Timeout, r.Settle))
+		} else if strings.Contains(r.Text, "\n") || strings.HasSuffix(r.Text, "\r") {
+			err = fmt.Errorf("cannot wait for text with a line break: %.60q", r.Text)
+		}
+	default:
+		err = fmt.Errorf("unknown verb %q", r.Verb)
+	}
+	if err == nil {
+		lines[len(lines)-1], err = withID(r.ID, lines[len(lines)-1])
+	}
+	if err != nil {
+		return nil, err
+	}
+	return lines, nil
+}
+
+func (r Request) typedLines() []string {
+	var lines []string
+	rest := strings.ReplaceAll(strings.ReplaceAll(r.Text, "\r\n", "\n"), "\r", "\n")
+	for {
+		text, after, broken := strings.Cut(rest, "\n")
+		if !broken {
+			break
+		}
+		if text != "" {
+			lines = append(lines, "TEXT:"+text)
+		}
+		lines, rest = append(lines, "KEY:enter"), after
+	}
+	if r.Verb == Prompt {
+		return append(lines, "PROMPT:"+rest)
+	} else if rest != "" || lines == nil {
+		return append(lines, "TEXT:"+rest)
+	}
+	return lines
+}
+
+// wireMS rounds up, since 0 has a meaning of its own, and stops at what
+// parseWaitFor takes: 34 years.
+func wireMS(d time.Duration) int64 {
+	if d <= 0 {
+		return 0
+	}
+	return min(int64((d-1)/time.Millisecond)+1, 1<<40-1)
+}

@@ -1,0 +1,138 @@
+package spool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+)
+
+// maxWaiting bounds the files held back by a WaitFor. Past it, the spool waits.
+const maxWaiting = 256
+
+// A RequestHandler carries out one request. It fills in only Surface for a Read,
+// and Surface and Reason for a WaitFor, whose Timeout it must keep itself.
+type RequestHandler func(ctx context.Context, r Request) (Reply, error)
+
+// ServeRequests runs Ghostty-format files through handle, and writes the replies
+// that they ask for. A line that fails is reported, and its file goes on.
+//
+// Files run one at a time, except that a WaitFor holds back only the rest of its
+// own file. So handle gets WaitFor requests on other goroutines, alongside any
+// other call; all other calls are made one at a time.
+//
+// It blocks until ctx ends or the watcher is closed, which cancels the context
+// that handle gets. Lines already claimed are then answered with an error. It
+// returns ctx's error, or nil after Close, once every call of handle has returned.
+func (w *Watcher) ServeRequests(ctx context.Context, handle RequestHandler) error {
+	s := &requestServer{watcher: w, handle: handle, waiting: make(chan struct{}, maxWaiting)}
+	defer s.tasks.Wait()
+	running, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s.tasks.Go(func() {
+		select {
+		case <-w.closed:
+			cancel()
+		case <-running.Done():
+		}
+	})
+	return w.each(ctx, func(f *File) { s.start(running, f) })
+}
+
+// each calls run with every file until ctx ends or the watcher is closed.
+func (w *Watcher) each(ctx context.Context, run func(*File)) error {
+	for {
+		f, err := w.Next(ctx)
+		if errors.Is(err, ErrClosed) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		run(f)
+	}
+}
+
+type requestServer struct {
+	watcher *Watcher
+	handle  RequestHandler
+	turn    sync.Mutex // held by the file whose lines are running
+	waiting chan struct{}
+	tasks   sync.WaitGroup
+}
+
+// A job is one parsed line.
+type job struct {
+	Request
+	path string
+	line int
+	err  error
+}
+
+// start runs a file up to its first WaitFor, and the rest in the background.
+func (s *requestServer) start(ctx context.Context, f *File) {
+	var jobs []job
+	for number, line := range f.Lines() {
+		r, err := ParseRequest(line)
+		jobs = append(jobs, job{r, f.Path, number, err})
+	}
+	if jobs = s.runUntilWait(ctx, jobs); len(jobs) == 0 {
+		return
+	}
+	s.waiting <- struct{}{}
+	s.tasks.Go(func() {
+		defer func() { <-s.waiting }()
+		for len(jobs) > 0 {
+			s.run(ctx, jobs[0])
+			jobs = s.runUntilWait(ctx, jobs[1:])
+		}
+	})
+}
+
+// runUntilWait returns the jobs from the first WaitFor on.
+func (s *requestServer) runUntilWait(ctx context.Context, jobs []job) []job {
+	if len(jobs) == 0 {
+		return nil
+	}
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	for ; len(jobs) > 0 && jobs[0].Verb != WaitFor; jobs = jobs[1:] {
+		s.run(ctx, jobs[0])
+	}
+	return jobs
+}
+
+var errStopped = errors.New("the listener stopped before this line")
+
+func (s *requestServer) run(ctx context.Context, j job) {
+	var reply Reply
+	start, stopped := time.Now(), ctx.Err() != nil
+	if stopped {
+		j.err = errStopped
+	} else if j.err == nil {
+		reply, j.err = s.handle(ctx, j.Request)
+	}
+	// Shutting down cuts waits short; only their senders need to hear of it.
+	if j.err != nil && ctx.Err() == nil {
+		s.watcher.report(&LineError{j.path, j.line, j.err})
+	}
+	if j.ID == "" {
+		return
+	}
+	reply.ID, reply.Verb, reply.OK = j.ID, j.Verb, j.err == nil
+	switch {
+	case j.err != nil:
+		reply.Error = j.err.Error()
+	case j.Verb.isInput():
+		reply.Delivered = true
+	case j.Verb == WaitFor:
+		reply.Matched = reply.Reason == ReasonContains || reply.Reason == ReasonSettled
+		reply.ElapsedMS = time.Since(start).Milliseconds()
+	case reply.Surface != "":
+		reply.Lines = strings.Count(strings.TrimSuffix(reply.Surface, "\n"), "\n") + 1
+	}
+	if err := s.watcher.WriteReply(reply); err != nil {
+		s.watcher.report(&LineError{j.path, j.line, fmt.Errorf("cannot reply: %w", err)})
+	}
+}
