@@ -1,0 +1,220 @@
+package vt
+
+import (
+	"bytes"
+	"encoding/binary"
+	"unicode/utf8"
+)
+
+// record is a row packed for the history: a byte of flags, then tokens. It
+// refers to no table, and plain text takes a byte a cell. A token starts with:
+//
+//	0x00, 0x20-0x7e  a blank or an ASCII character
+//	0x80-0xff        a rune in three bytes, big-endian, perhaps with tokenWide
+//	tokenCluster     then a length and that much text; tokenWideCluster is the same
+//	tokenPad         the padding that a wide character left
+//	tokenInk         with the ink flags: how the cells that follow were printed
+type record []byte
+
+const (
+	recordWrapped = 1 << iota
+	recordFresh   // without this, inkFresh is out of date
+)
+
+const (
+	tokenCluster     = 0x01
+	tokenWideCluster = 0x02
+	tokenPad         = 0x03
+	tokenInk         = 0x10
+	tokenRune        = 0x80
+	tokenWide        = 0x40
+)
+
+const (
+	inkFresh = 1 << iota
+	inkProtected
+	inkLook  // then pen.look in 8 bytes
+	inkExtra // then the underline colour in 4, a length in 2, and that much link
+)
+
+// maxRowLinks is the most bytes of links that a record keeps.
+const maxRowLinks = maxString
+
+// appendRecord packs a row. Cells with that stamp are fresh.
+func appendRecord(b []byte, r *row, cols int, t *tables, stamp cell) []byte {
+	head, cells := len(b), r.cells[:r.used]
+	b = append(b, 0)
+	if r.wrapped {
+		b[head], cells = recordWrapped, r.edit(cols, 0)
+	}
+	for !r.wrapped && len(cells) > 0 && cells[len(cells)-1] == 0 {
+		cells = cells[:len(cells)-1]
+	}
+	var ink cell
+	links := maxRowLinks
+	for len(cells) > 0 {
+		c := cells[0]
+		if c&inkMask != ink && c&cellTail == 0 {
+			ink = c & inkMask
+			token := byte(tokenInk)
+			if c&stampMask == stamp {
+				token |= inkFresh
+				b[head] |= recordFresh
+			}
+			if c&cellProtected != 0 {
+				token |= inkProtected
+			}
+			b, links = appendInk(b, token, t.pens[c.pen()], t, links)
+		}
+		switch v := c &^ inkMask; {
+		case v < utf8.RuneSelf:
+			for len(cells) >= 8 {
+				// Each of these is its ASCII byte if the ink is the same, and more if not.
+				n := (*[8]cell)(cells)
+				c0, c1, c2, c3, c4, c5, c6, c7 := n[0]^ink, n[1]^ink, n[2]^ink, n[3]^ink, n[4]^ink, n[5]^ink, n[6]^ink, n[7]^ink
+				if c0|c1|c2|c3|c4|c5|c6|c7 >= utf8.RuneSelf {
+					break
+				}
+				b = binary.LittleEndian.AppendUint64(b, uint64(c0|c1<<8|c2<<16|c3<<24|c4<<32|c5<<40|c6<<48|c7<<56))
+				cells = cells[8:]
+			}
+			for len(cells) > 0 && cells[0]^ink < utf8.RuneSelf {
+				b, cells = append(b, byte(cells[0])), cells[1:]
+			}
+			continue
+		case v < cellCluster:
+			b = append(b, tokenRune|byte(v>>16), byte(v>>8), byte(v))
+		case v&cellTail != 0:
+		case v&cellPad != 0:
+			if r.wrapped && len(cells) == 1 {
+				b = append(b, tokenPad)
+			} else {
+				b = append(b, 0)
+			}
+		case v&cellCluster == 0:
+			b = append(b, tokenRune|tokenWide|byte(v>>16), byte(v>>8), byte(v))
+		default:
+			text, token := t.texts[v&valueMask], byte(tokenCluster)
+			if v&cellWide != 0 {
+				token = tokenWideCluster
+			}
+			b = append(append(b, token, byte(len(text))), text...)
+		}
+		cells = cells[1:]
+	}
+	return b
+}
+
+// appendInk appends an ink token, with p's link if that fits in room, and returns the room left.
+func appendInk(b []byte, token byte, p pen, t *tables, room int) ([]byte, int) {
+	head := len(b)
+	b = append(b, token)
+	if p.look != 0 {
+		b[head] |= inkLook
+		b = binary.LittleEndian.AppendUint64(b, p.look)
+	}
+	if p.under != 0 || p.link != 0 {
+		link := t.texts[p.link]
+		if len(link) > room {
+			link = ""
+		}
+		b[head] |= inkExtra
+		b = binary.LittleEndian.AppendUint32(b, uint32(p.under))
+		b = append(binary.LittleEndian.AppendUint16(b, uint16(len(link))), link...)
+		room -= len(link)
+	}
+	return b, room
+}
+
+// nextToken returns the size of the token that b starts with, and the cells that it covers: none for ink.
+func nextToken(b []byte) (size, width int) {
+	switch t := b[0]; {
+	case t >= tokenRune:
+		return 3, 1 + int(t&tokenWide/tokenWide)
+	case t >= ' ' || t == 0 || t == tokenPad:
+		return 1, 1
+	case t < tokenInk:
+		return 2 + int(b[1]), int(t)
+	}
+	size = 1
+	if b[0]&inkLook != 0 {
+		size += 8
+	}
+	if b[0]&inkExtra != 0 {
+		size += 6 + int(binary.LittleEndian.Uint16(b[size+4:]))
+	}
+	return size, 0
+}
+
+func tokenRuneValue(b []byte) rune { return rune(b[0]&0x1f)<<16 | rune(b[1])<<8 | rune(b[2]) }
+
+func (r record) wrapped() bool { return r[0]&recordWrapped != 0 }
+func (r record) fresh() bool   { return r[0]&recordFresh != 0 }
+
+func (r record) line() Line {
+	text := make([]byte, 0, 256)
+	for b := r[1:]; len(b) > 0; {
+		size := 1
+		if b[0]-' ' < del-' ' || b[0] == 0 {
+			text = append(text, max(b[0], ' '))
+		} else if size, _ = nextToken(b); b[0] >= tokenRune {
+			text = utf8.AppendRune(text, tokenRuneValue(b))
+		} else if b[0] < tokenPad {
+			text = append(text, b[2:size]...)
+		}
+		b = b[size:]
+	}
+	if !r.wrapped() {
+		text = bytes.TrimRight(text, " ")
+	}
+	return Line{Text: string(text), Wrapped: r.wrapped(), Fresh: r.fresh()}
+}
+
+// unpack writes the record to a blank row, and gives its fresh cells that stamp.
+func (r record) unpack(to *row, cols int, t *interner, stamp cell) {
+	if !r.fresh() {
+		stamp = 0
+	}
+	to.wrapped = r.wrapped()
+	var ink cell
+	for x, b := 0, r[1:]; len(b) > 0; {
+		size, width := nextToken(b)
+		c := cell(b[0])
+		switch {
+		case width == 0:
+			ink = unpackInk(b[:size], t, stamp)
+		case b[0] >= tokenRune:
+			c = cell(tokenRuneValue(b))
+		case b[0] == tokenPad:
+			c = cellPad
+		case size > 1:
+			c = cellCluster | cell(t.textID(b[2:size]))
+		}
+		if width > 0 && x+width <= cols {
+			cells := to.edit(cols, x+width)
+			if cells[x] = c | ink; width == 2 {
+				cells[x], cells[x+1] = c|ink|cellWide, ink|cellTail
+			}
+		}
+		x, b = x+width, b[size:]
+	}
+}
+
+func unpackInk(token []byte, t *interner, stamp cell) cell {
+	var p pen
+	flags, b := token[0], token[1:]
+	if flags&inkLook != 0 {
+		p.look, b = binary.LittleEndian.Uint64(b), b[8:]
+	}
+	if flags&inkExtra != 0 {
+		p.under, p.link = Color(binary.LittleEndian.Uint32(b)), t.textID(b[6:])
+	}
+	ink := t.penCell(p)
+	if flags&inkFresh != 0 {
+		ink |= stamp
+	}
+	if flags&inkProtected != 0 {
+		ink |= cellProtected
+	}
+	return ink
+}

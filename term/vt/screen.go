@@ -1,0 +1,258 @@
+package vt
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/skhost/skhost/term/key"
+)
+
+// Screen is a terminal at one moment. Nothing changes it, and callers must not
+// either, so it is safe across goroutines. Rows and columns count from 1.
+type Screen struct {
+	Cols, Rows int
+	Cursor     Cursor
+	Title      string
+	Alt        bool // the alternate screen is showing
+	Bells      int  // how often the bell has rung
+	Modes      key.Modes
+	Shell      Shell
+
+	tab     tables
+	rows    []frozenRow
+	stamp   cell // the stamp of fresh cells
+	pending bool // the cursor is on the last character printed, and the next one wraps
+	outside bool // Crop left the cursor out
+}
+
+// Cursor is where the next character goes.
+type Cursor struct {
+	Row, Col int
+	Visible  bool
+}
+
+// Shell is what a shell has said about itself with OSC 133.
+type Shell struct {
+	Mark     byte // the last mark: 'A' prompt, 'B' input, 'C' output, 'D' finished; or 0
+	Exit     int  // the exit code in the last 'D', if HasExit
+	HasExit  bool
+	Commands int // how many 'D' marks there have been
+}
+
+// Cell is one position of a screen.
+type Cell struct {
+	Text  string // " " when blank, "" for the second half of a wide character
+	Width int    // 1, 2, or 0 for that second half
+	Style
+}
+
+// Region is a rectangle of a screen. A zero field means "from the start" or
+// "to the end", so the zero Region is the whole screen.
+type Region struct{ Row, Col, Rows, Cols int }
+
+// Run is a longest stretch of one row in one style.
+type Run struct {
+	Row, Col, Cols int
+	Text           string
+	Style          Style
+}
+
+// frozenRow is a row of a Screen. Cells past the end of the slice are zero.
+type frozenRow struct {
+	cells   []cell
+	wrapped bool
+}
+
+func (r frozenRow) at(x int) cell {
+	if x < len(r.cells) {
+		return r.cells[x]
+	}
+	return 0
+}
+
+// textEnd returns the column after the last one that shows text.
+func (r frozenRow) textEnd() int {
+	n := len(r.cells)
+	for n > 0 && r.cells[n-1].blank() {
+		n--
+	}
+	return n
+}
+
+func (s *Screen) row(row int) frozenRow {
+	if row < 1 || row > len(s.rows) {
+		return frozenRow{}
+	}
+	return s.rows[row-1]
+}
+
+// appendSpan appends the text of the columns from x up to end, which count from 0.
+func (s *Screen) appendSpan(b []byte, r frozenRow, x, end int) []byte {
+	n := len(r.cells)
+	b = s.tab.appendText(b, r.cells[min(x, n):min(end, n)])
+	for range end - max(x, n) {
+		b = append(b, ' ')
+	}
+	return b
+}
+
+// Text returns the Lines joined by "\n".
+func (s *Screen) Text() string {
+	b := make([]byte, 0, s.textSize())
+	for y, r := range s.rows {
+		if y > 0 {
+			b = append(b, '\n')
+		}
+		b = s.appendSpan(b, r, 0, r.textEnd())
+	}
+	return string(b)
+}
+
+// textSize returns enough room for the screen's text if it is ASCII.
+func (s *Screen) textSize() int {
+	n := len(s.rows) + s.Cursor.Col
+	for _, r := range s.rows {
+		n += len(r.cells)
+	}
+	return n
+}
+
+// Lines returns the text of each row, without trailing spaces.
+func (s *Screen) Lines() []string {
+	return strings.SplitN(s.Text(), "\n", len(s.rows))
+}
+
+// Line returns the text of a row without trailing spaces, or "" outside the screen.
+func (s *Screen) Line(row int) string {
+	r := s.row(row)
+	return string(s.appendSpan(make([]byte, 0, 256), r, 0, r.textEnd()))
+}
+
+// Wrapped says whether a row's text ran over the right edge, and so continues on the next row.
+func (s *Screen) Wrapped(row int) bool { return s.row(row).wrapped }
+
+// Cell returns one cell, or the zero Cell outside the screen.
+func (s *Screen) Cell(row, col int) Cell {
+	if row < 1 || row > len(s.rows) || col < 1 || col > s.Cols {
+		return Cell{}
+	}
+	c := s.rows[row-1].at(col - 1)
+	width := 1
+	if c&cellWide != 0 {
+		width = 2
+	} else if c&cellTail != 0 {
+		width = 0
+	}
+	return Cell{Text: s.tab.text(c), Width: width, Style: s.tab.style(c)}
+}
+
+// Runs yields the runs that make up a row, trailing blanks included.
+func (s *Screen) Runs(row int) iter.Seq[Run] {
+	return func(yield func(Run) bool) {
+		if row < 1 || row > len(s.rows) {
+			return
+		}
+		r := s.rows[row-1]
+		b := make([]byte, 0, 256)
+		for x, end := 0, 0; x < s.Cols; x = end {
+			first := r.at(x)
+			for end < s.Cols && r.at(end).pen() == first.pen() {
+				end++
+			}
+			b = s.appendSpan(b[:0], r, x, end)
+			if !yield(Run{Row: row, Col: x + 1, Cols: end - x, Text: string(b), Style: s.tab.style(first)}) {
+				return
+			}
+		}
+	}
+}
+
+// clip returns the part of a Region's extent that lies in size, counting from 0.
+func clip(start, length, size int) (from, to int) {
+	if start == 0 {
+		start = 1
+	}
+	from = min(max(start, 1)-1, size)
+	switch {
+	case length == 0:
+		return from, size
+	case length < 0:
+		return from, from
+	case start < 1:
+		length = max(start+length, 1) - 1
+	}
+	return from, from + min(length, size-from)
+}
+
+// Crop returns the part of the screen inside r, which has no rows or columns if
+// r lies outside. Half of a wide character becomes a blank. The cursor moves
+// with the text, and is hidden if it is left out.
+func (s *Screen) Crop(r Region) *Screen {
+	top, bottom := clip(r.Row, r.Rows, s.Rows)
+	left, right := clip(r.Col, r.Cols, s.Cols)
+	if bottom-top == s.Rows && right-left == s.Cols {
+		return s
+	}
+	c := *s
+	c.Rows, c.Cols, c.rows = bottom-top, right-left, s.rows[top:bottom]
+	if c.Cols < s.Cols {
+		c.rows = make([]frozenRow, c.Rows)
+		for y := range c.rows {
+			cells := s.rows[top+y].cells
+			c.rows[y].cells = cropCells(cells[min(left, len(cells)):min(right, len(cells))])
+		}
+	}
+	row, col := s.Cursor.Row-top, s.Cursor.Col-left
+	c.Cursor.Row, c.Cursor.Col = max(1, min(row, c.Rows)), max(1, min(col, c.Cols))
+	if s.outside || row < 1 || row > c.Rows || col < 1 || col > c.Cols {
+		c.outside, c.Cursor.Visible = true, false
+	}
+	return &c
+}
+
+// cropCells returns cells, or a copy in which the halves at either end are blank.
+func cropCells(cells []cell) []cell {
+	last := len(cells) - 1
+	if last < 0 || cells[0]&cellTail == 0 && cells[last]&cellWide == 0 {
+		return cells
+	}
+	cells = append([]cell(nil), cells...)
+	if cells[0]&cellTail != 0 {
+		cells[0] &= inkMask
+	}
+	if cells[last]&cellWide != 0 {
+		cells[last] &= inkMask
+	}
+	return cells
+}
+
+// SameRow says whether a row has the same text and styles on both screens,
+// however and whenever it was drawn.
+func (s *Screen) SameRow(o *Screen, row int) bool {
+	a, b := s.row(row), o.row(row)
+	if len(a.cells) == len(b.cells) && (len(a.cells) == 0 || &a.cells[0] == &b.cells[0]) {
+		return true
+	}
+	// The screens may have different tables, so equal indexes prove nothing.
+	var penA, penB uint32
+	for x := range max(len(a.cells), len(b.cells)) {
+		c, d := a.at(x), b.at(x)
+		if c.pen() != penA || d.pen() != penB {
+			if s.tab.style(c) != o.tab.style(d) {
+				return false
+			}
+			penA, penB = c.pen(), d.pen()
+		}
+		switch {
+		case (c^d)&(cellCluster|cellWide|cellTail) != 0:
+			return false
+		case c&cellCluster != 0:
+			if s.tab.text(c) != o.tab.text(d) {
+				return false
+			}
+		case max(c&valueMask, ' ') != max(d&valueMask, ' '):
+			return false
+		}
+	}
+	return true
+}
