@@ -31,7 +31,7 @@ type Reply struct {
 
 	Delivered bool   `json:"delivered"`  // Text, Key, Prompt
 	Lines     int    `json:"lines"`      // Read: how many Surface holds
-	Matched   bool   `json:"matched"`    // WaitFor
+	Matched   bool   `json:"matched"`    // WaitFor: the text was found
 	Reason    string `json:"reason"`     // WaitFor: one of the Reason constants
 	ElapsedMS int64  `json:"elapsed_ms"` // WaitFor
 	Surface   string `json:"surface"`    // Read, WaitFor: the screen's text

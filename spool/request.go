@@ -33,7 +33,7 @@ type Request struct {
 	Lines int  // Read: only this many last lines; 0 for the screen
 	All   bool // Read: the scrollback too
 
-	Timeout time.Duration // WaitFor: when to give up; 0 for DefaultTimeout
+	Timeout time.Duration // WaitFor: when to give up. 0 is sent as DefaultTimeout, and never parsed
 	Settle  time.Duration // WaitFor: the stillness that ends the wait; 0 for none
 }
 
@@ -74,13 +74,13 @@ func (r *Request) parseRead(payload string) error {
 func (r *Request) parseWaitFor(payload string) error {
 	timeout, rest, _ := strings.Cut(payload, "|")
 	settle, needle, _ := strings.Cut(rest, "|")
-	timeoutMS, err1 := strconv.ParseUint(cmp.Or(timeout, "0"), 10, 40)
+	timeoutMS, err1 := strconv.ParseUint(cmp.Or(timeout, strconv.FormatInt(DefaultTimeout.Milliseconds(), 10)), 10, 40)
 	settleMS, err2 := strconv.ParseUint(cmp.Or(settle, "0"), 10, 40)
 	if err1 != nil || err2 != nil {
 		return fmt.Errorf("WAITFOR takes <timeout ms>|<settle ms>|<text>, not %.40q", payload)
 	}
 	r.Text = needle
-	r.Timeout = cmp.Or(time.Duration(timeoutMS)*time.Millisecond, DefaultTimeout)
+	r.Timeout = time.Duration(max(timeoutMS, 1)) * time.Millisecond // a written 0 means one look
 	r.Settle = time.Duration(settleMS) * time.Millisecond
 	return nil
 }

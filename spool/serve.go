@@ -127,7 +127,7 @@ func (s *requestServer) run(ctx context.Context, j job) {
 	case j.Verb.isInput():
 		reply.Delivered = true
 	case j.Verb == WaitFor:
-		reply.Matched = reply.Reason == ReasonContains || reply.Reason == ReasonSettled
+		reply.Matched = reply.Reason == ReasonContains || j.Text != "" && strings.Contains(reply.Surface, j.Text)
 		reply.ElapsedMS = time.Since(start).Milliseconds()
 	case reply.Surface != "":
 		reply.Lines = strings.Count(strings.TrimSuffix(reply.Surface, "\n"), "\n") + 1
