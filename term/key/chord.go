@@ -156,7 +156,7 @@ func keyNamed(name string) rune {
 		return keyEnter
 	case r == utf8.RuneError && size == 1:
 		return 0
-	case isCharacter(r), r == keyEnter, r == keyTab, r == keyEscape, r == keyBackspace:
+	case isCharacter(r), r < utf8.RuneSelf && isKey(r):
 		return r
 	}
 	return 0

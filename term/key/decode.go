@@ -100,7 +100,6 @@ func isText(r rune, size int) bool {
 // classicChord returns the best-known chord that sends these bytes: one ASCII
 // byte, perhaps after ESC. Asking the encoder keeps the two from disagreeing.
 func classicChord(sent []byte, m Modes) Chord {
-	const keys = "\r\t\x7f\x1b abcdefghijklmnopqrstuvwxyz\\]^_0189"
 	var alt Mods
 	char := rune(sent[0])
 	if len(sent) > 1 && sent[0] == esc {
@@ -109,15 +108,15 @@ func classicChord(sent []byte, m Modes) Chord {
 	var buf [16]byte
 	sends := func(c Chord, m Modes) bool { return bytes.Equal(c.appendLegacy(buf[:0], m), sent) }
 	// The second round is for a key that was sent before the program changed modes.
-	for _, m := range [...]Modes{m, {Newline: m.Newline}} {
-		if c := chordFor(char, alt); sends(c, m) {
+	for _, m := range [...]Modes{m, {}} {
+		if c := chordFor(char, alt); isKey(char) && sends(c, m) {
 			return c
 		}
-		for _, k := range keys {
-			if c := chordFor(k, Ctrl|alt); sends(c, m) && (k != keyBackspace || m.Backarrow && char == k) {
-				return c
-			}
-			if c := chordFor(k, alt); k == keyBackspace && sends(c, m) {
+		if c := (Chord{code: keyBackspace, mods: alt}); sends(c, m) {
+			return c
+		}
+		for _, k := range " abcdefghijklmnopqrstuvwxyz\\]^_0189" {
+			if c := chordFor(k, Ctrl|alt); sends(c, m) {
 				return c
 			}
 		}

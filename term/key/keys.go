@@ -156,6 +156,8 @@ func isCharacter(r rune) bool {
 	return r >= ' ' && r < 0x7f || r >= 0xa0 && r < 0xd800 || r > 0xf8ff && r <= unicode.MaxRune
 }
 
+func isKey(code rune) bool { return isCharacter(code) || specialOf(code).code != 0 }
+
 // The symbol keys of a US keyboard, without and with Shift.
 const (
 	lowerSymbols = "`1234567890-=[]\\;',./"

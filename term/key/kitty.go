@@ -53,12 +53,12 @@ func (c Chord) appendKitty(b []byte, flags, event int) []byte {
 		mods |= s.holds
 	}
 	number, final := int(c.code), byte('u')
-	switch {
-	case c.code > keyF12 || c.code < keyInsert || c.code > keyEnd && c.code < keyF1:
-	case s.letter != 0:
-		number, final = 1, s.letter
-	default:
+	// The keys of a PC keyboard up to F12 keep the shape of their legacy sequences.
+	if c.code >= keyInsert && c.code <= keyEnd || c.code >= keyF1 && c.code <= keyF12 {
 		number, final = s.number, '~'
+		if s.letter != 0 {
+			number, final = 1, s.letter
+		}
 	}
 	showEvent := event == eventRelease || flags&kittyEvents != 0 && final == s.letter
 	char := c.char()

@@ -105,7 +105,7 @@ func csiChord(p params, final byte) Chord {
 	case number != 0:
 		code = findSpecial(func(s *special) bool { return s.number == number }).code
 	}
-	if !isCharacter(code) && specialOf(code).code == 0 {
+	if !isKey(code) {
 		return Chord{}
 	}
 	return chordFor(code, mods)
