@@ -1,0 +1,184 @@
+package render
+
+import (
+	"encoding/hex"
+	"image"
+	"iter"
+	"unicode/utf8"
+
+	"github.com/skhost/skhost/term/vt"
+)
+
+// The geometry of a picture, in pixels. At this font size DejaVu Sans Mono and
+// Menlo advance by one cell.
+const (
+	cellWidth  = 10
+	cellHeight = 19
+	baseline   = 15
+	fontSize   = 16.6
+	margin     = 8
+	fontFamily = "'DejaVu Sans Mono',Menlo,Consolas,'Liberation Mono',monospace"
+)
+
+// rgb is a colour as 0xrrggbb.
+type rgb uint32
+
+const (
+	defaultFg rgb = 0xd8dee9
+	defaultBg rgb = 0x16181d
+)
+
+// ansiColors keeps the hues and contrasts that programs count on, such as black
+// on cyan and white on blue, and lets blue text be read on the background.
+var ansiColors = [16]rgb{
+	0x0c0d10, 0xe0525b, 0x4fb86a, 0xd9b048, 0x3268cc, 0xb765d1, 0x35b0bf, 0xc5cad3,
+	0x6b7280, 0xff7b82, 0x7ee08f, 0xffdf70, 0x74a9ff, 0xdc97f5, 0x6fe0ea, 0xffffff,
+}
+
+func newRGB(r, g, b uint8) rgb { return rgb(r)<<16 | rgb(g)<<8 | rgb(b) }
+
+func (c rgb) parts() (r, g, b uint8) { return uint8(c >> 16), uint8(c >> 8), uint8(c) }
+
+func (c rgb) String() string {
+	r, g, b := c.parts()
+	text := [7]byte{'#'}
+	hex.Encode(text[1:], []byte{r, g, b})
+	return string(text[:])
+}
+
+// over mixes c into under; alpha runs from 0 to 255.
+func (c rgb) over(under rgb, alpha uint8) rgb {
+	mix := func(shift int) rgb {
+		return ((c>>shift&0xff)*rgb(alpha) + (under>>shift&0xff)*rgb(255-alpha)) / 255 << shift
+	}
+	return mix(16) | mix(8) | mix(0)
+}
+
+func resolve(c vt.Color, fallback rgb) rgb {
+	if r, g, b, ok := c.RGB(); ok {
+		return newRGB(r, g, b)
+	}
+	switch i, ok := c.Index(); {
+	case !ok:
+		return fallback
+	case i < 16:
+		return ansiColors[i]
+	case i < 232:
+		levels := [6]uint8{0, 95, 135, 175, 215, 255}
+		return newRGB(levels[(i-16)/36], levels[(i-16)/6%6], levels[(i-16)%6])
+	default:
+		gray := 8 + 10*(i-232)
+		return newRGB(gray, gray, gray)
+	}
+}
+
+// look is a style as it appears: its colours have faint, inverse, hidden and
+// the cursor worked in.
+type look struct {
+	vt.Style
+	fg, bg rgb
+}
+
+func lookOf(style vt.Style, cursor bool) look {
+	if i, ok := style.Fg.Index(); ok && i == 0 && style.Attr&(vt.Bold|vt.Inverse) == vt.Bold && style.Bg == vt.Palette(0) {
+		style.Fg = vt.Palette(8)
+	}
+	l := look{style, resolve(style.Fg, defaultFg), resolve(style.Bg, defaultBg)}
+	if style.Attr&vt.Inverse != 0 {
+		l.fg, l.bg = l.bg, l.fg
+	}
+	if style.Attr&vt.Faint != 0 {
+		l.fg = l.fg.over(l.bg, 150)
+	}
+	if cursor {
+		l.fg, l.bg = l.bg, l.fg
+	}
+	if style.Attr&vt.Hidden != 0 {
+		l.fg = l.bg
+	}
+	return l
+}
+
+func (l look) has(attr vt.Attr) bool { return l.Attr&attr != 0 }
+
+// stretch is a longest part of a row that has one look.
+type stretch struct {
+	look
+	col, cols int
+	cells     []piece
+}
+
+// piece is the text of one cell, or of a wide character's two.
+type piece struct {
+	text      string
+	col, cols int
+}
+
+// stretches covers a row. Each stretch's cells last until the next one is yielded.
+func stretches(s *vt.Screen, row int) iter.Seq[stretch] {
+	return func(yield func(stretch) bool) {
+		cursor := cursorIn(s, row)
+		st := stretch{cells: make([]piece, 0, s.Cols)}
+		var style vt.Style
+		var atCursor bool
+		for col := 1; col <= s.Cols; col++ {
+			c := s.Cell(row, col)
+			if c.Width == 0 {
+				continue
+			}
+			if here := cursor >= col && cursor < col+c.Width; st.cols == 0 || c.Style != style || here != atCursor {
+				if st.cols > 0 && !yield(st) {
+					return
+				}
+				style, atCursor = c.Style, here
+				st = stretch{look: lookOf(style, here), col: col, cells: st.cells[:0]}
+			}
+			st.cells = append(st.cells, piece{c.Text, col, c.Width})
+			st.cols += c.Width
+		}
+		if st.cols > 0 {
+			yield(st)
+		}
+	}
+}
+
+// char returns the piece's character, or 0 if it has several.
+func (p piece) char() rune {
+	if r, size := utf8.DecodeRuneInString(p.text); size == len(p.text) {
+		return r
+	}
+	return 0
+}
+
+// flows reports whether any monospace font has the piece at the width of one
+// cell. Such text can be left to a browser; anything else is placed by column.
+func (p piece) flows() bool {
+	r := p.char()
+	return p.cols == 1 && (r >= ' ' && r < 0x7f || r >= 0xa0 && r < 0x180 && r != 0xad || r >= 0x391 && r < 0x460)
+}
+
+// group returns the text of the pieces at the start of cells that belong, and how many they are.
+func group(cells []piece, belongs func(piece) bool) (text string, n int) {
+	var buf [128]byte
+	b := buf[:0]
+	for ; n < len(cells) && belongs(cells[n]); n++ {
+		b = append(b, cells[n].text...)
+	}
+	return string(b), n
+}
+
+// pictureSize returns the size of the screen with its margin, in pixels.
+func pictureSize(s *vt.Screen) (width, height int) {
+	return s.Cols*cellWidth + 2*margin, s.Rows*cellHeight + 2*margin
+}
+
+// corner returns the top left pixel of a cell.
+func corner(row, col int) (x, y int) {
+	return margin + (col-1)*cellWidth, margin + (row-1)*cellHeight
+}
+
+// bounds returns the pixels of the stretch's cells.
+func (st stretch) bounds(row int) image.Rectangle {
+	x, y := corner(row, st.col)
+	return image.Rect(x, y, x+st.cols*cellWidth, y+cellHeight)
+}
