@@ -1,0 +1,207 @@
+package term
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skhost/skhost/term/match"
+)
+
+// ExpectOptions adjust Expect.
+type ExpectOptions struct {
+	Timeout time.Duration
+	// Raw searches the bytes as they came. Otherwise the search sees text: without
+	// escape sequences, without CRs next to an LF, and without the echo of a typed line.
+	Raw bool
+}
+
+// Expect searches the unread stream, and consumes it through the match.
+func (t *Terminal) Expect(ctx context.Context, p Pattern, options ...ExpectOptions) (*Match, error) {
+	return ExpectAny(ctx, []Case{{t, p}}, options...)
+}
+
+// A Case is a pattern to expect from one terminal.
+type Case struct {
+	Terminal *Terminal
+	Pattern  Pattern
+}
+
+// ExpectAny returns the first match from any of several terminals, and consumes
+// from that one alone. It fails for an exit only when all of the programs have
+// ended. The default timeout, and the handlers that run, are the first terminal's.
+func ExpectAny(ctx context.Context, cases []Case, options ...ExpectOptions) (*Match, error) {
+	if len(cases) == 0 || slices.ContainsFunc(cases, func(c Case) bool { return c.Pattern.Len() == 0 }) {
+		return nil, failf(KindUsage, "there is no pattern to expect")
+	}
+	o := option(options)
+	w := cases[0].Terminal.wait(ctx, o.Timeout)
+	searches := make([]search, len(cases))
+	for i, c := range cases {
+		t := c.Terminal
+		t.mu.Lock()
+		searches[i] = search{c, &watcher{waiter: w, scan: t.unread.Scan(c.Pattern, o.Raw)}}
+		t.mu.Unlock()
+		defer t.watch(searches[i].watcher)()
+	}
+	for {
+		// Handlers go first, since what they are due for came no later than the match.
+		if err := w.runHandlers(); err != nil {
+			return nil, err
+		}
+		expired, pause, live := w.expired(), Forever, false
+		for _, s := range searches {
+			m, state := s.try(expired)
+			if m != nil {
+				return m, w.runHandlers()
+			}
+			live = live || state != ended
+			if state == held {
+				pause = max(2*time.Millisecond, time.Since(w.began)/2)
+			}
+		}
+		if expired || !live {
+			return giveUp(w, searches, o.Raw, live)
+		}
+		if err := w.pause(pause); err != nil {
+			return nil, err
+		}
+		if pause != Forever && !w.signalled {
+			for _, s := range searches {
+				s.Terminal.look() // which frees what is held if the program is idle
+			}
+		}
+	}
+}
+
+type search struct {
+	Case
+	*watcher
+}
+
+type searchState int
+
+const (
+	searching searchState = iota
+	held                  // some output is kept back as a possible echo
+	ended
+)
+
+// try takes the match if there is one. The last try first reads what is still in the pty.
+func (s search) try(last bool) (*Match, searchState) {
+	t := s.Terminal
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.closed {
+		return nil, ended
+	}
+	if last {
+		t.catchUp()
+	}
+	hit := s.scan.Advance()
+	if eof := s.Pattern.IndexOf(match.EOF); hit == nil && t.exit != nil && eof >= 0 {
+		hit = s.scan.Rest()
+		hit.Index = eof
+	}
+	switch {
+	case hit != nil:
+		s.scan.Commit(hit)
+		return t.streamMatch(hit), ended
+	case t.exit != nil:
+		return nil, ended
+	case t.stream.Holding():
+		return nil, held
+	}
+	return nil, searching
+}
+
+// giveUp ends a search that found no text.
+func giveUp(w *waiter, searches []search, raw, live bool) (*Match, error) {
+	var awaited []string
+	for _, s := range searches {
+		if i := s.Pattern.IndexOf(match.Timeout); i >= 0 && live {
+			s.Terminal.mu.Lock()
+			defer s.Terminal.mu.Unlock()
+			hit := s.scan.Rest()
+			hit.Index = i
+			return s.Terminal.streamMatch(hit), nil
+		}
+		awaited = append(awaited, s.Pattern.String()+" in the output of "+s.Terminal.name)
+	}
+	s := searches[max(slices.IndexFunc(searches, func(s search) bool { return s.Terminal.Alive() }), 0)]
+	what, notes := strings.Join(awaited, ", or "), s.Terminal.streamNotes(s.Pattern, raw)
+	if live {
+		return nil, s.Terminal.timedOut(w, what, notes...)
+	}
+	return nil, s.Terminal.endedFirst(w, what, notes...)
+}
+
+// ReadOptions adjust Read.
+type ReadOptions struct {
+	Raw bool // as in ExpectOptions
+}
+
+// Read takes all of the unread stream, without waiting. If some was dropped for
+// exceeding Options.Buffer, it returns the rest together with an error.
+func (t *Terminal) Read(options ...ReadOptions) (string, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.catchUp()
+	dropped := t.unread.Dropped()
+	data := string(t.unread.Read(option(options).Raw))
+	if dropped > 0 {
+		return data, failf(KindIO, "the unread output is incomplete: %s", t.dropNote(dropped))
+	}
+	return data, nil
+}
+
+// Discard drops all of the unread stream.
+func (t *Terminal) Discard() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.catchUp()
+	t.unread.Discard()
+}
+
+// Ask discards the unread stream, types a line, and returns the reply: what the
+// program prints before its next prompt, without the last newline.
+func (t *Terminal) Ask(ctx context.Context, text string, prompt Pattern, timeout ...time.Duration) (string, error) {
+	var lead string
+	err := t.withInput(ctx, "type", func(in *input) error {
+		if err := in.await(); err != nil {
+			return err
+		}
+		// Without proof that the program is waiting, its last prompt may still be on the way.
+		if !in.seen.idle() {
+			limit := min(t.opts.Ready, cmp.Or(option(timeout), t.opts.Timeout))
+			if _, err := t.Wait(WithoutHandlers(ctx), Any(prompt, Timeout()), WaitOptions{AtCursor: true, Timeout: max(limit, 1)}); err != nil {
+				return err
+			}
+		}
+		t.Discard()
+		lead = t.Screen().leadOf(prompt)
+		return in.lines(text+"\n", Pace{}, true)
+	})
+	if err != nil {
+		return "", err
+	}
+	m, err := t.Expect(ctx, prompt, ExpectOptions{Timeout: option(timeout)})
+	if err != nil {
+		return "", err
+	}
+	reply, err := m.Before()
+	return strings.TrimSuffix(strings.TrimSuffix(reply, lead), "\n"), err
+}
+
+// leadOf returns the part of the prompt at the cursor that the pattern leaves out, such as the "bash-5.2" before "$ ".
+func (s *Screen) leadOf(prompt Pattern) string {
+	flat := s.Flatten(Region{})
+	found, ok := prompt.Find(flat.Text, atCursor(flat))
+	if !ok {
+		return ""
+	}
+	lead := string(flat.Text[:found.Start])
+	return lead[strings.LastIndexByte(lead, '\n')+1:]
+}

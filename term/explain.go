@@ -1,0 +1,162 @@
+package term
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/skhost/skhost/term/match"
+)
+
+// fail makes an error that shows the screen and says what the program is doing.
+func (t *Terminal) fail(kind Kind, message string, notes ...string) *Error {
+	if kind != KindExited && kind != KindClosed {
+		_, doing := t.State()
+		notes = append(notes, doing)
+		if n := t.look().unread; n == 1 {
+			notes = append(notes, "1 typed byte is unread.")
+		} else if n > 1 {
+			notes = append(notes, fmt.Sprintf("%d typed bytes are unread.", n))
+		}
+	}
+	secrets := t.opts.Secrets
+	for i, note := range notes {
+		notes[i] = printable(secrets.Redact(note))
+	}
+	return &Error{Kind: kind, Message: printable(secrets.Redact(message)), Notes: notes, Screen: secrets.RedactScreen(t.Screen())}
+}
+
+func (t *Terminal) timedOut(w *waiter, what string, notes ...string) error {
+	return t.fail(KindTimeout, fmt.Sprintf("timed out after %s waiting for %s", seconds(w.limit), what), notes...)
+}
+
+// endedFirst is the error of a wait whose terminal was closed, or whose program ended.
+func (t *Terminal) endedFirst(w *waiter, what string, notes ...string) error {
+	if t.isClosed() {
+		return t.gone("wait for " + what)
+	}
+	exit, _ := t.Exit()
+	return t.fail(KindExited, fmt.Sprintf("%s %s after %s of waiting for %s", t.name, exit, seconds(time.Since(w.began)), what), notes...)
+}
+
+// gone returns the error for an action on a terminal that is closed or whose program has ended, or nil.
+func (t *Terminal) gone(action string) error {
+	if t.isClosed() {
+		return t.fail(KindClosed, fmt.Sprintf("cannot %s: the terminal is closed", action))
+	}
+	if exit, done := t.Exit(); done {
+		return t.fail(KindExited, fmt.Sprintf("cannot %s: %s %s", action, t.name, exit))
+	}
+	return nil
+}
+
+func (t *Terminal) isClosed() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.closed
+}
+
+func (t *Terminal) dropNote(dropped int) string {
+	return fmt.Sprintf("%d bytes were dropped, because the buffer keeps %d unread bytes", dropped, t.opts.Buffer)
+}
+
+// streamNotes says why a pattern may have been missed in the stream.
+func (t *Terminal) streamNotes(p Pattern, raw bool) []string {
+	const recent = 16 << 10
+	t.mu.Lock()
+	dropped, unread := t.unread.Dropped(), string(t.unread.Tail(recent, raw))
+	t.mu.Unlock()
+	var notes []string
+	if dropped > 0 {
+		notes = append(notes, t.dropNote(dropped)+".")
+	}
+	if m := t.Screen().Find(p); m != nil {
+		return append(notes, fmt.Sprintf("It is on the screen at row %d, column %d, but not in the unread output: it was consumed already, "+
+			"or is the echo of a typed line, or was drawn in pieces. A wait on the screen would find it.", m.Row, m.Col))
+	}
+	if near, _ := nearest(t.opts.Secrets.Redact(unread), p); near != "" {
+		notes = append(notes, fmt.Sprintf("The closest unread text is %q.", near))
+	} else {
+		notes = append(notes, t.nearestOnScreen(p)...)
+	}
+	return append(notes, literalNotes(p, raw)...)
+}
+
+// screenNotes says why a pattern may have been missed on the screen.
+func (t *Terminal) screenNotes(p Pattern, o WaitOptions) []string {
+	if m := t.Screen().Find(p); m != nil {
+		where := fmt.Sprintf("at row %d, column %d", m.Row, m.Col)
+		switch {
+		case o.Gone:
+			return []string{"It is still there, " + where + "."}
+		case o.AtCursor:
+			return []string{"It is on the screen " + where + ", which is not at the cursor."}
+		case o.Region != Region{}:
+			return []string{"It is on the screen " + where + ", outside the region."}
+		}
+	}
+	history := historySearch{pattern: p}
+	if m, _ := history.search(t, true); m != nil && !o.History {
+		return []string{fmt.Sprintf("It has scrolled into history, %d rows above the screen. Search the history too, or expect it in the output.", 1-m.Row)}
+	}
+	t.mu.Lock()
+	_, passed := p.Find(t.unread.Tail(1<<20, false), nil)
+	t.mu.Unlock()
+	if passed {
+		return []string{"It was printed, but is no longer on the screen. To catch text that passes, expect it in the output."}
+	}
+	return append(t.nearestOnScreen(p), literalNotes(p, false)...)
+}
+
+func (t *Terminal) nearestOnScreen(p Pattern) []string {
+	flat := t.opts.Secrets.RedactScreen(t.Screen()).Flatten(Region{})
+	near, offset := nearest(string(flat.Text), p)
+	if near == "" {
+		return nil
+	}
+	row, col := flat.Pos(offset)
+	return []string{fmt.Sprintf("The closest text on the screen is %q, at row %d, column %d.", near, row, col)}
+}
+
+func nearest(text string, p Pattern) (near string, offset int) {
+	const most = 8
+	literals := p.Literals()
+	for _, literal := range literals[:min(len(literals), most)] {
+		if near, offset = match.Nearest(text, literal); near != "" {
+			break
+		}
+	}
+	return near, offset
+}
+
+// literalNotes points out literal text that was probably meant as something else.
+func literalNotes(p Pattern, raw bool) []string {
+	for _, literal := range p.Literals() {
+		has := func(part string) bool { return strings.Contains(literal, part) }
+		if !raw && (has("\r\n") || has("\x1b")) {
+			return []string{"The text that is searched has no escape sequences, and no CR before an LF, unless it is expected raw."}
+		}
+		if slices.ContainsFunc([]string{".*", ".+", `\d`, `\s`, `\w`, "%d+", "%s+", "%w+", "]+"}, has) {
+			return []string{"This pattern is matched literally. It looks like a regular expression, which has to be marked as one."}
+		}
+	}
+	return nil
+}
+
+func seconds(d time.Duration) string {
+	return strconv.FormatFloat(math.Round(d.Seconds()*1000)/1000, 'f', -1, 64) + " s"
+}
+
+// printable keeps a program's or a user's text from acting on the terminal that shows a message.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

@@ -1,0 +1,190 @@
+package term
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/skhost/skhost/term/internal/stream"
+)
+
+// Handlers runs the standing handlers of the terminals that share it. They run
+// one at a time, on the goroutine of any wait on any of those terminals.
+type Handlers struct {
+	posted chan struct{}
+
+	mu      sync.Mutex
+	queue   []*Terminal // those with a handler that is due
+	running bool
+}
+
+// NewHandlers returns a set for terminals to share through Options.Handlers.
+func NewHandlers() *Handlers { return &Handlers{posted: make(chan struct{}, 1)} }
+
+// Sleep lets time pass, and runs handlers as they fall due.
+func (h *Handlers) Sleep(ctx context.Context, d time.Duration) error {
+	return newWaiter(ctx, d, h).sleep()
+}
+
+type withoutHandlers struct{}
+
+// WithoutHandlers returns a context whose waits run no handlers, for a goroutine on which they would not be safe.
+func WithoutHandlers(ctx context.Context) context.Context {
+	return context.WithValue(ctx, withoutHandlers{}, true)
+}
+
+type handler struct {
+	reader *stream.Reader
+	scan   *stream.Scan
+	call   func(*Match) error
+	once   bool
+}
+
+// OnOptions adjust On.
+type OnOptions struct {
+	Once bool // remove the handler after its first match
+}
+
+// On adds a standing handler. It has its own place in the stream, from what is unread
+// now, and consumes nothing. It is called once for each match, in order, during a
+// wait, and never inside another handler. Its error ends that wait.
+func (t *Terminal) On(p Pattern, call func(*Match) error, options ...OnOptions) (remove func(), err error) {
+	if p.CanBeEmpty() {
+		return nil, failf(KindUsage, "a handler's pattern must not match empty text, and %s does", p)
+	}
+	if t.isClosed() {
+		return nil, t.gone("add a handler")
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	h := &handler{reader: t.unread.Fork(), call: call, once: option(options).Once}
+	h.scan = h.reader.Scan(p, false)
+	t.handlers = append(t.handlers, h)
+	t.announce()
+	return func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.removeHandler(h)
+	}, nil
+}
+
+func (t *Terminal) removeHandler(h *handler) {
+	if i := slices.Index(t.handlers, h); i >= 0 {
+		t.handlers = slices.Delete(t.handlers, i, i+1)
+		h.scan.Close()
+		h.reader.Close()
+	}
+}
+
+func (t *Terminal) dropHandlers() {
+	for len(t.handlers) > 0 {
+		t.removeHandler(t.handlers[0])
+	}
+}
+
+// nextHandler searches for all the handlers, and returns the one whose match comes first, or nil.
+func (t *Terminal) nextHandler() *handler {
+	var first *handler
+	for _, h := range t.handlers {
+		if hit := h.scan.Advance(); hit != nil && (first == nil || hit.Offset() < first.scan.Advance().Offset()) {
+			first = h
+		}
+	}
+	return first
+}
+
+// callHandlers makes the calls that are due for the output so far. Later output
+// waits for the next round, so that a flood cannot keep a wait from its deadline.
+func (t *Terminal) callHandlers(w *waiter) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	defer t.announce()
+	for end := t.stream.End(); w.ctx.Err() == nil; {
+		h := t.nextHandler()
+		if h == nil || h.scan.Advance().Offset() > end {
+			break
+		}
+		hit := h.scan.Advance()
+		h.scan.Commit(hit)
+		if h.once {
+			t.removeHandler(h)
+		} else if dropped := h.reader.Dropped(); dropped > 0 {
+			return failf(KindIO, "a handler fell too far behind the output of %s: %s", t.name, t.dropNote(dropped))
+		}
+		if err := t.unlocked(func() error { return h.call(t.streamMatch(hit)) }); err != nil {
+			return err
+		}
+	}
+	return w.ctx.Err()
+}
+
+// unlocked runs the user's code, which may panic, without t.mu.
+func (t *Terminal) unlocked(do func() error) error {
+	t.mu.Unlock()
+	defer t.mu.Lock()
+	return do()
+}
+
+func (h *Handlers) post(t *Terminal) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !slices.Contains(h.queue, t) {
+		h.queue = append(h.queue, t)
+	}
+	select {
+	case h.posted <- struct{}{}:
+	default:
+	}
+}
+
+// due returns a channel that is ready when there are handlers to run. Like pending and run, it allows a nil h.
+func (h *Handlers) due() <-chan struct{} {
+	if h == nil {
+		return nil
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.running {
+		return nil
+	}
+	return h.posted
+}
+
+func (h *Handlers) pending() bool {
+	if h == nil {
+		return false
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return !h.running && len(h.queue) > 0
+}
+
+func (h *Handlers) run(w *waiter) error {
+	if h == nil {
+		return nil
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.running {
+		return nil
+	}
+	for n := len(h.queue); n > 0; n-- {
+		t := h.queue[0]
+		h.queue = h.queue[1:]
+		if err := h.runOne(t, w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *Handlers) runOne(t *Terminal, w *waiter) error {
+	h.running = true
+	h.mu.Unlock()
+	defer func() {
+		h.mu.Lock()
+		h.running = false
+	}()
+	return t.callHandlers(w)
+}

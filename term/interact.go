@@ -1,0 +1,213 @@
+package term
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+	xterm "golang.org/x/term"
+
+	"github.com/skhost/skhost/term/key"
+	"github.com/skhost/skhost/term/render"
+	"github.com/skhost/skhost/term/vt"
+)
+
+// InteractOptions adjust Interact.
+type InteractOptions struct {
+	In  *os.File  // the person's terminal; standard input
+	Out io.Writer // standard output
+	// Escape is the chord that hands control back; "ctrl+]". With NoEscape only the program's exit does.
+	Escape   string
+	NoEscape bool
+	// OnInput, if set, sees what the person sent just before the program does. It must not keep the bytes.
+	OnInput func([]byte)
+	// OnResize, if set, sees each new size just before the program does.
+	OnResize func(cols, rows int)
+}
+
+// Interact hands the terminal to a person until they press the escape chord or the
+// program exits. Their terminal is put in raw mode and repainted, its size is
+// passed on, and on every way out both are put back as they were.
+func (t *Terminal) Interact(ctx context.Context, options ...InteractOptions) error {
+	o := option(options)
+	if o.In = cmp.Or(o.In, os.Stdin); o.Out == nil {
+		o.Out = os.Stdout
+	}
+	escape, err := key.Parse(cmp.Or(o.Escape, "ctrl+]"))
+	if err != nil {
+		return failf(KindUsage, "%w", err)
+	}
+	if t.isClosed() {
+		return t.gone("interact")
+	}
+	fd := int(o.In.Fd())
+	saved, err := xterm.MakeRaw(fd)
+	if err != nil {
+		return failf(KindUsage, "cannot hand over to a person: the input is not a terminal (%w)", err)
+	}
+	defer xterm.Restore(fd, saved) //nolint:errcheck // it fails only if that terminal has gone
+	// A read cannot be cancelled, so the loop selects on a pipe as well.
+	stopped, stop, err := os.Pipe()
+	if err != nil {
+		return failf(KindIO, "cannot hand over to a person: %w", err)
+	}
+	defer stopped.Close()
+
+	before := t.Screen()
+	defer t.followSize(before.Cols, before.Rows, nil)
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
+	defer signal.Stop(resized)
+	follow := func() {
+		if cols, rows, err := xterm.GetSize(fd); err == nil {
+			t.followSize(cols, rows, o.OnResize)
+		}
+	}
+	follow()
+	if err := t.attach(o.Out); err != nil {
+		stop.Close()
+		return err
+	}
+	defer t.detach()
+
+	session, leave := context.WithCancel(ctx)
+	var background sync.WaitGroup
+	defer background.Wait()
+	defer leave()
+	background.Go(func() {
+		defer stop.Close()
+		for {
+			select {
+			case <-resized:
+				follow()
+			case <-t.Done():
+				return
+			case <-session.Done():
+				return
+			}
+		}
+	})
+	return cmp.Or(t.forward(session, fd, int(stopped.Fd()), escape, o), ctx.Err())
+}
+
+func (t *Terminal) followSize(cols, rows int, tell func(cols, rows int)) {
+	if s := t.Screen(); vt.CheckSize(cols, rows) == nil && (s.Cols != cols || s.Rows != rows) {
+		if tell != nil {
+			tell(cols, rows)
+		}
+		_ = t.resize(cols, rows) // it fails only once the program has gone
+	}
+}
+
+// forward passes the person's input on until the escape chord, its end, or stop becoming readable.
+func (t *Terminal) forward(ctx context.Context, fd, stop int, escape key.Chord, o InteractOptions) error {
+	buf := make([]byte, readSize)
+	for {
+		ready, err := awaitInput(fd, stop)
+		if !ready {
+			return err
+		}
+		n, err := unix.Read(fd, buf)
+		if errors.Is(err, unix.EINTR) || errors.Is(err, unix.EAGAIN) {
+			continue
+		}
+		data, leaving := buf[:max(n, 0)], n <= 0
+		if at := chordIn(data, escape, t.Screen().Modes); at >= 0 && !o.NoEscape {
+			data, leaving = data[:at], true
+		}
+		if len(data) > 0 && o.OnInput != nil {
+			o.OnInput(data)
+		}
+		// A person can see for themselves when a line is too long.
+		err = t.withInput(ctx, "type", func(in *input) error { return in.putBytes(data) })
+		if leaving || !t.Alive() {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// chordIn returns the offset at which input holds a press of the chord, or -1.
+func chordIn(input []byte, chord key.Chord, modes key.Modes) int {
+	for pos := 0; pos < len(input); {
+		e, n := key.Decode(input[pos:], modes)
+		switch {
+		case n == 0:
+			return -1
+		case e.Kind == key.ChordEvent && e.Chord == chord && !e.Release:
+			return pos
+		case e.Kind == key.TextEvent && chord.Text() != "" && strings.Contains(e.Text, chord.Text()):
+			return pos + strings.Index(e.Text, chord.Text())
+		}
+		pos += n
+	}
+	return -1
+}
+
+func (t *Terminal) attach(out io.Writer) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.person != nil {
+		return failf(KindUsage, "a person has this terminal already")
+	}
+	s := t.emu.Screen()
+	// What the person's terminal shows now goes into its scrollback.
+	room := "\r" + strings.Repeat("\n", s.Rows)
+	if _, err := io.WriteString(out, room+switchModes(s, true)+render.VT(s)); err != nil {
+		return failf(KindIO, "cannot hand over to a person: %w", err)
+	}
+	t.person = out
+	return nil
+}
+
+func (t *Terminal) detach() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s := t.emu.Screen()
+	restore := "\x1b7\x1b[r\x1b8" + switchModes(s, false) + "\x1b[m\x1b(B\x1b[4l\x1b[?2026l\x1b[?7h\x1b[?25h\x1b[0 q"
+	if s.Alt || s.Cursor.Col > 1 {
+		restore += "\r\n"
+	}
+	_, _ = io.WriteString(t.person, restore) // nothing can be done for a terminal that has gone
+	t.person = nil
+}
+
+// switchModes returns the sequences that turn the screen's modes on, or off again, in another terminal.
+func switchModes(s *vt.Screen, on bool) string {
+	m := s.Modes
+	private := func(n int) [2]string { return [2]string{fmt.Sprintf("\x1b[?%dh", n), fmt.Sprintf("\x1b[?%dl", n)} }
+	modes := []struct {
+		set bool
+		seq [2]string
+	}{
+		{s.Alt, private(1049)}, // first on and last off, since each screen has its own Kitty flags
+		{m.AppCursor, private(1)},
+		{m.Backarrow, private(67)},
+		{m.Focus, private(1004)},
+		{m.Paste, private(2004)},
+		{m.Mouse != key.TrackNone, private(int(m.Mouse))},
+		{m.MouseFormat != key.FormatX10, private(int(m.MouseFormat))},
+		{m.AppKeypad || !on, [2]string{"\x1b=", "\x1b>"}},
+		{m.ModifyOtherKeys != 0, [2]string{fmt.Sprintf("\x1b[>4;%dm", m.ModifyOtherKeys), "\x1b[>4m"}},
+		{m.Kitty != 0, [2]string{fmt.Sprintf("\x1b[>%du", m.Kitty), "\x1b[<8u"}},
+	}
+	var seq string
+	for _, mode := range modes {
+		if mode.set && on {
+			seq += mode.seq[0]
+		} else if mode.set {
+			seq = mode.seq[1] + seq
+		}
+	}
+	return seq
+}

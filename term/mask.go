@@ -1,0 +1,66 @@
+package term
+
+import (
+	"slices"
+
+	"github.com/skhost/skhost/term/vt"
+)
+
+// A Mask covers the parts of a screen that do not matter: regions, and whatever a pattern matches.
+type Mask struct {
+	Regions []Region
+	Pattern Pattern
+}
+
+func (m Mask) empty() bool { return len(m.Regions) == 0 && m.Pattern.Len() == 0 }
+
+// Covers returns a function that reports whether the mask covers a cell of this screen.
+func (m Mask) Covers(s *Screen) func(row, col int) bool {
+	matched := map[Position]bool{}
+	if m.Pattern.Len() > 0 {
+		flat := s.Flatten(Region{})
+		m.Pattern.Each(flat.Text, func(start, end int) {
+			eachCell(flat, start, end, func(row, col int) {
+				for i := range max(s.Cell(row, col).Width, 1) {
+					matched[Position{row, col + i}] = true
+				}
+			})
+		})
+	}
+	within := func(n, first, count int) bool { return n >= first && (count == 0 || n < max(first, 1)+count) }
+	return func(row, col int) bool {
+		return matched[Position{row, col}] || slices.ContainsFunc(m.Regions, func(r Region) bool {
+			return within(row, r.Row, r.Rows) && within(col, r.Col, r.Cols)
+		})
+	}
+}
+
+// changedRows lists the rows of b that differ from those of a outside the mask.
+// Covered cells are left out, so "9%" may become "10%" and push the rest along.
+func changedRows(a, b *vt.Screen, mask Mask) []int {
+	var rows []int
+	for row := 1; row <= b.Rows && a != b; row++ {
+		if a.Cols != b.Cols || a.Rows != b.Rows || !a.SameRow(b, row) {
+			rows = append(rows, row)
+		}
+	}
+	if len(rows) == 0 || mask.empty() {
+		return rows
+	}
+	coversA, coversB := mask.Covers(&Screen{a}), mask.Covers(&Screen{b})
+	return slices.DeleteFunc(rows, func(row int) bool {
+		return slices.Equal(uncovered(a, row, coversA), uncovered(b, row, coversB))
+	})
+}
+
+func uncovered(s *vt.Screen, row int, covers func(row, col int) bool) []vt.Cell {
+	var cells []vt.Cell
+	for col := 1; col <= s.Cols; col++ {
+		// A run of blanks counts as one, since padding shrinks as a covered number grows.
+		cell := s.Cell(row, col)
+		if !covers(row, col) && (cell.Text != " " || len(cells) == 0 || cells[len(cells)-1] != cell) {
+			cells = append(cells, cell)
+		}
+	}
+	return cells
+}

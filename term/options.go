@@ -1,0 +1,141 @@
+package term
+
+import (
+	"cmp"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// Forever is a timeout that never passes.
+	Forever = time.Duration(math.MaxInt64)
+	// None turns off Options.Ready or Options.Scrollback, whose zero means the default.
+	None = -1
+)
+
+// Options configure a terminal. The zero value is an 80x24 terminal with the defaults given here.
+type Options struct {
+	Cols, Rows int
+	// Dir is the program's working directory, by default this process's.
+	Dir string
+	// Environ is the environment to start from, by default this process's; an empty,
+	// non-nil list gives none. Variables that describe the outer terminal are removed,
+	// and TERM, COLORTERM and a UTF-8 locale are set. Env and Unset then have the last word.
+	Environ []string
+	Env     map[string]string
+	Unset   []string
+
+	Timeout time.Duration // of every wait; 10 s
+	// Ready is how long input waits for the program to want it; 1 s.
+	Ready      time.Duration
+	Scrollback int    // rows; 10,000
+	Buffer     int    // unread bytes of the stream that are kept; 16 MiB
+	Emulator   string // "native" or "vt10x"
+	NoEcho     bool   // start with the terminal's echo off
+	Keep       bool   // let descendants outlive the terminal
+
+	Log  string // a file for the raw output
+	Cast string // a file for an asciicast v2 recording
+	// Show receives the output as it comes, less the sequences that would do more
+	// to a real terminal than draw on it. While it blocks, so does the terminal.
+	Show io.Writer
+
+	// Secrets and Handlers may be shared between terminals. By default each has its own.
+	Secrets  *Secrets
+	Handlers *Handlers
+}
+
+func (o Options) withDefaults() Options {
+	o.Cols, o.Rows = cmp.Or(o.Cols, 80), cmp.Or(o.Rows, 24)
+	o.Timeout = cmp.Or(o.Timeout, 10*time.Second)
+	o.Ready = max(cmp.Or(o.Ready, time.Second), 0)
+	o.Scrollback = max(cmp.Or(o.Scrollback, 10000), 0)
+	o.Buffer = cmp.Or(o.Buffer, 16<<20)
+	if o.Secrets == nil {
+		o.Secrets = new(Secrets)
+	}
+	if o.Handlers == nil {
+		o.Handlers = NewHandlers()
+	}
+	return o
+}
+
+// option returns the options of a call that takes at most one.
+func option[T any](given []T) (o T) {
+	if len(given) > 0 {
+		o = given[0]
+	}
+	return o
+}
+
+// describesOuterTerminal reports whether a variable would mislead a program about the terminal that it is on.
+func describesOuterTerminal(name string) bool {
+	switch name {
+	case "COLUMNS", "LINES", "TERMCAP", "COLORFGBG", "STY", "WINDOW", "WINDOWID", "TMUX", "TMUX_PANE",
+		"VTE_VERSION", "XTERM_VERSION", "INSIDE_EMACS", "NVIM", "VIM_TERMINAL", "GPG_TTY", "SSH_TTY", "TERMINAL_EMULATOR":
+		return true
+	}
+	prefixes := []string{"TERM_", "LC_TERMINAL", "KITTY_", "ITERM_", "WEZTERM_", "ALACRITTY_", "KONSOLE_", "GNOME_TERMINAL_",
+		"ZELLIJ", "WT_SESSION", "WT_PROFILE", "GHOSTTY_RESOURCES", "GHOSTTY_BIN", "GHOSTTY_SHELL", "VSCODE_INJECTION", "VSCODE_SHELL"}
+	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) })
+}
+
+// environment returns the program's variables.
+func (o Options) environment() (map[string]string, error) {
+	base := o.Environ
+	if base == nil {
+		base = os.Environ()
+	}
+	env := make(map[string]string, len(base)+len(o.Env)+4)
+	for _, entry := range base {
+		if name, value, ok := strings.Cut(entry, "="); ok && !describesOuterTerminal(name) {
+			env[name] = value
+		}
+	}
+	env["TERM"], env["COLORTERM"] = "xterm-256color", "truecolor"
+	if env["LC_ALL"]+env["LC_CTYPE"]+env["LANG"] == "" {
+		env["LANG"] = "C.UTF-8"
+		if runtime.GOOS == "darwin" {
+			env["LANG"] = "en_US.UTF-8"
+		}
+	}
+	if dir, err := filepath.Abs(o.Dir); o.Dir != "" && env["PWD"] != "" && err == nil {
+		env["PWD"] = dir
+	}
+	for name, value := range o.Env {
+		if name == "" || strings.ContainsAny(name, "=\x00") || strings.ContainsRune(value, 0) {
+			return nil, failf(KindUsage, "the environment cannot hold the variable %q: a name has no \"=\", and neither it nor its value a NUL", name)
+		}
+		env[name] = value
+	}
+	for _, name := range o.Unset {
+		delete(env, name)
+	}
+	return env, nil
+}
+
+// lookPath finds a program as a shell would that had the program's own PATH and directory.
+func lookPath(name, path, dir string) (string, bool) {
+	if strings.Contains(name, "/") {
+		return name, true
+	}
+	for _, folder := range filepath.SplitList(cmp.Or(path, os.Getenv("PATH"), "/usr/local/bin:/usr/bin:/bin")) {
+		file := filepath.Join(folder, name)
+		seen := file
+		if !filepath.IsAbs(file) {
+			seen, file = filepath.Join(dir, file), "./"+file
+		}
+		if info, err := os.Stat(seen); err == nil && !info.IsDir() && unix.Access(seen, unix.X_OK) == nil {
+			return file, true
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,86 @@
+package term
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+)
+
+// secretPrompt is a request for a secret. It has to end as a question does, so that
+// a shell's prompt in a folder called "tokens" is not taken for one.
+var secretPrompt = sync.OnceValue(func() Pattern {
+	return MustRegexp(`(?i)(?:pass ?(?:word|phrase|code)|\bPIN\b|\btoken\b)[^\n$#%]*[:?›»：]`)
+})
+
+// SecretOptions adjust Secret.
+type SecretOptions struct {
+	Timeout time.Duration
+	// Prompt at the cursor shows that the secret is wanted. The default, which counts only
+	// in raw mode, is a request for a password, passphrase, PIN or token.
+	Prompt Pattern
+}
+
+// Secret is Line for a password. It sends nothing until the program has turned echo
+// off in canonical mode, or shows the prompt at the cursor. From then on the text is
+// redacted from logs, casts and errors.
+func (t *Terminal) Secret(ctx context.Context, text string, options ...SecretOptions) error {
+	if strings.ContainsAny(text, "\r\n") {
+		return failf(KindUsage, "a secret is one line, and this one holds a line break")
+	}
+	o := option(options)
+	t.opts.Secrets.Add(text)
+	w := t.wait(ctx, o.Timeout)
+	defer t.watch(&watcher{waiter: w})()
+	var settled judge
+	for {
+		// Handlers may type, so they run outside the turn at the keyboard.
+		err := t.withInput(ctx, "type a secret", func(in *input) error {
+			l := t.look()
+			asked, fresh := l.asksForSecret(o.Prompt)
+			if calm := settled.consider(l) != ""; !l.over && (!asked || !fresh && !calm) {
+				return errNotAsked
+			}
+			if err := in.await(); err != nil {
+				return err
+			}
+			if asked, _ = in.seen.asksForSecret(o.Prompt); !asked && !in.seen.over {
+				return errNotAsked
+			}
+			return in.lines(text+"\n", Pace{}, false)
+		})
+		if !errors.Is(err, errNotAsked) {
+			return err
+		}
+		if w.expired() {
+			return t.fail(KindInput, fmt.Sprintf("the secret was not sent: in %s %s did not ask for one", seconds(w.limit), t.name),
+				"It is sent once echo is off in canonical mode, or the prompt is at the cursor. For an unusual prompt, give it as an option.")
+		}
+		if err := w.poll(); err != nil {
+			return err
+		}
+	}
+}
+
+var errNotAsked = errors.New("no secret was asked for")
+
+// WantsSecret reports whether Secret, with its default prompt, would find the program asking for one now.
+func (t *Terminal) WantsSecret() bool {
+	asked, _ := t.look().asksForSecret(Pattern{})
+	return asked
+}
+
+// asksForSecret also reports whether the request cannot be one that the last input answered.
+func (l look) asksForSecret(prompt Pattern) (asked, fresh bool) {
+	if l.canonical && !l.echo {
+		return true, l.unread == 0
+	}
+	if prompt.Len() == 0 && !l.canonical {
+		prompt = secretPrompt()
+	}
+	flat := l.screen.Flatten(Region{})
+	found, asked := prompt.Find(flat.Text, atCursor(flat))
+	return asked, asked && flat.Fresh(found.Start, found.End)
+}

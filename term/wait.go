@@ -1,0 +1,179 @@
+package term
+
+import (
+	"bytes"
+	"context"
+	"time"
+
+	"github.com/skhost/skhost/term/match"
+	"github.com/skhost/skhost/term/vt"
+)
+
+// WaitOptions adjust Wait.
+type WaitOptions struct {
+	Timeout  time.Duration
+	Gone     bool   // wait for the pattern not to be there
+	Region   Region // search this part of the screen only
+	History  bool   // search the scrollback too
+	AtCursor bool   // the match must end at the cursor, but for blanks
+}
+
+// Wait waits for a pattern on the screen, and consumes nothing. Matches run across
+// soft wraps. Text that was drawn since the last input matches at once. Older text
+// may be left over from before that input, so it matches only once the program has
+// settled, or at the timeout.
+func (t *Terminal) Wait(ctx context.Context, p Pattern, options ...WaitOptions) (*Match, error) {
+	if p.Len() == 0 {
+		return nil, failf(KindUsage, "there is no pattern to wait for")
+	}
+	o := option(options)
+	goal := screenGoal{events: p, what: p.String() + " on the screen of " + t.name, gone: o.Gone}
+	goal.notes = func() []string { return t.screenNotes(p, o) }
+	if o.Gone {
+		goal.what = p.String() + " to leave the screen of " + t.name
+	}
+	history := historySearch{pattern: p}
+	goal.test = func(s *Screen) (*Match, bool, error) {
+		flat := s.Flatten(o.Region)
+		accept := func(int, int) bool { return true }
+		if o.AtCursor {
+			accept = atCursor(flat)
+		}
+		if m := s.find(flat, p, func(start, end int) bool { return flat.Fresh(start, end) && accept(start, end) }); m != nil {
+			return m, true, nil
+		}
+		m := s.find(flat, p, accept)
+		if o.History && !o.AtCursor {
+			if past, fresh := history.search(t, o.Gone); fresh || m == nil {
+				return past, fresh, nil
+			}
+		}
+		return m, false, nil
+	}
+	return t.waitScreen(ctx, o.Timeout, goal)
+}
+
+// WaitFunc waits until test is true of the screen, or with Gone until it is false.
+// With a Region, test sees that part alone. If nothing was drawn since the last
+// input, the program has to settle first. An error from test ends the wait.
+func (t *Terminal) WaitFunc(ctx context.Context, test func(*Screen) (bool, error), options ...WaitOptions) (*Screen, error) {
+	o := option(options)
+	failed := false
+	m, err := t.waitScreen(ctx, o.Timeout, screenGoal{
+		what: "a condition on the screen of " + t.name,
+		gone: o.Gone,
+		test: func(s *Screen) (*Match, bool, error) {
+			ok, err := test(s.Region(o.Region))
+			if failed = failed || !ok; !ok {
+				return nil, false, err
+			}
+			flat := s.Flatten(o.Region)
+			return &Match{Screen: s}, failed || flat.Fresh(0, len(flat.Text)), err
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m.Screen, nil
+}
+
+// atCursor accepts a match that only blanks separate from the cursor.
+func atCursor(flat *vt.Flat) func(start, end int) bool {
+	textEnd := len(bytes.TrimRight(flat.Text[:max(flat.Cursor, 0)], " "))
+	return func(_, end int) bool { return textEnd <= end && end <= flat.Cursor }
+}
+
+// A screenGoal is what a wait on the screen is for.
+type screenGoal struct {
+	// test returns the match, if any, and whether it can be trusted without the program settling.
+	test   func(*Screen) (m *Match, fresh bool, err error)
+	gone   bool
+	events Pattern
+	what   string
+	notes  func() []string
+}
+
+func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal screenGoal) (*Match, error) {
+	w := t.wait(ctx, timeout)
+	defer t.watch(&watcher{waiter: w})()
+	var (
+		tested  *vt.Screen
+		m       *Match
+		fresh   bool
+		settled judge
+		absent  time.Time // since when the goal of a wait for Gone has been met
+	)
+	for {
+		if err := w.runHandlers(); err != nil {
+			return nil, err
+		}
+		expired := w.expired()
+		t.mu.Lock()
+		l := look{screen: t.visible(), traffic: t.traffic, over: t.exit != nil}
+		closed, echoing := t.closed, t.stream.Holding()
+		t.mu.Unlock()
+		if closed {
+			return nil, t.endedFirst(w, goal.what)
+		}
+		if l.screen != tested {
+			var err error
+			if m, fresh, err = goal.test(&Screen{l.screen}); err != nil {
+				return nil, err
+			}
+			if tested = l.screen; goal.gone {
+				m, absent = absence(m, l, absent)
+			}
+		}
+		if goal.gone {
+			// A program that redraws erases first, so a short absence proves nothing.
+			fresh = !absent.IsZero() && time.Since(absent) >= quietWindow
+		}
+
+		pause := func() error { return w.pace(Forever) }
+		switch {
+		case m == nil && (l.over || expired):
+			return t.missed(w, goal, l)
+		case m == nil:
+		case fresh && !echoing, l.over, expired:
+			m.Terminal = t
+			return m, w.runHandlers()
+		default:
+			if l = t.look(); settled.consider(l) != "" && l.screen == tested && !w.handlers.pending() {
+				t.markSettled(l)
+				m.Terminal = t
+				return m, nil
+			}
+			pause = w.poll
+		}
+		if err := pause(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// absence turns the result of a test into that of its opposite, and keeps the time since which that has held.
+func absence(m *Match, l look, since time.Time) (*Match, time.Time) {
+	if m != nil {
+		return nil, time.Time{}
+	}
+	if since.IsZero() && l.traffic.answered() {
+		since = time.Now()
+	}
+	return &Match{Screen: &Screen{l.screen}}, since
+}
+
+// missed ends a wait whose goal was not met.
+func (t *Terminal) missed(w *waiter, goal screenGoal, l look) (*Match, error) {
+	event, fail := match.Timeout, t.timedOut
+	if l.over {
+		event, fail = match.EOF, t.endedFirst
+	}
+	if i := goal.events.IndexOf(event); i >= 0 {
+		return &Match{Index: i, Screen: &Screen{l.screen}, Terminal: t}, nil
+	}
+	var notes []string
+	if goal.notes != nil {
+		notes = goal.notes()
+	}
+	return nil, fail(w, goal.what, notes...)
+}

@@ -1,0 +1,145 @@
+package term
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skhost/skhost/term/internal/stream"
+)
+
+// A waiter is one blocking call's deadline and means of sleeping.
+type waiter struct {
+	ctx       context.Context
+	limit     time.Duration
+	began     time.Time
+	deadline  time.Time
+	woken     chan struct{}
+	timer     *time.Timer
+	handlers  *Handlers // those to run while waiting, or nil
+	rounds    int
+	signalled bool // the last pause was ended by a watcher
+}
+
+// after returns the time a duration from now, which may be Forever.
+func after(d time.Duration) time.Time { return time.Now().Add(min(d, 100*365*24*time.Hour)) }
+
+func newWaiter(ctx context.Context, limit time.Duration, handlers *Handlers) *waiter {
+	if ctx.Value(withoutHandlers{}) != nil {
+		handlers = nil
+	}
+	return &waiter{ctx: ctx, limit: limit, began: time.Now(), deadline: after(limit), woken: make(chan struct{}, 1), handlers: handlers}
+}
+
+// wait returns the waiter of a call that the user made, which runs standing handlers.
+func (t *Terminal) wait(ctx context.Context, timeout time.Duration) *waiter {
+	return newWaiter(ctx, cmp.Or(timeout, t.opts.Timeout), t.opts.Handlers)
+}
+
+func (w *waiter) expired() bool { return !time.Now().Before(w.deadline) }
+
+// pause sleeps until a watcher wakes it, most has passed or the deadline has come.
+// It then runs the handlers that are due. Its error ends the wait.
+func (w *waiter) pause(most time.Duration) error {
+	most = min(most, time.Until(w.deadline))
+	w.signalled = false
+	if most < time.Millisecond {
+		nap(most)
+		return w.runHandlers()
+	}
+	if w.timer == nil {
+		w.timer = time.NewTimer(most)
+	} else {
+		w.timer.Reset(most)
+	}
+	select {
+	case <-w.woken:
+		w.signalled = true
+	case <-w.timer.C:
+	case <-w.handlers.due():
+	case <-w.ctx.Done():
+	}
+	w.timer.Stop()
+	return w.runHandlers()
+}
+
+func (w *waiter) runHandlers() error {
+	if err := w.ctx.Err(); err != nil {
+		return err
+	}
+	return w.handlers.run(w)
+}
+
+// nap sleeps for less than the millisecond to which the runtime rounds an idle process's timers.
+func nap(d time.Duration) {
+	if d > 0 {
+		timeout := unix.NsecToTimeval(int64(d))
+		_, _ = unix.Select(0, nil, nil, nil, &timeout) // an interruption only makes it shorter
+	}
+}
+
+// poll pauses between two looks at the kernel, which tells nobody when a process
+// goes to sleep. The looks thin out as the wait grows old.
+func (w *waiter) poll() error {
+	return w.pace(min(max(time.Since(w.began)/6, 40*time.Microsecond), 25*time.Millisecond))
+}
+
+// pace is pause for a wait that does real work in each round: under a flood it
+// goes round once a millisecond, and not once a read.
+func (w *waiter) pace(most time.Duration) error {
+	const freeRounds = 32
+	if w.rounds++; w.rounds > freeRounds+int(time.Since(w.began)/time.Millisecond) {
+		nap(min(most, time.Millisecond))
+	}
+	return w.pause(most)
+}
+
+// sleep waits for the deadline.
+func (w *waiter) sleep() error {
+	for {
+		if err := w.pause(Forever); err != nil || w.expired() {
+			return err
+		}
+	}
+}
+
+// A watcher asks a terminal to wake a waiter when the program ends, and also on
+// any other change, unless it has a scan or exitOnly to narrow that.
+type watcher struct {
+	*waiter
+	scan     *stream.Scan
+	exitOnly bool
+}
+
+// concerned reports whether the output so far is reason to wake the waiter.
+func (w *watcher) concerned(output *stream.Buffer) bool {
+	if w.scan == nil {
+		return !w.exitOnly
+	}
+	return w.scan.Advance() != nil || output.Holding()
+}
+
+func (w *waiter) wake() {
+	select {
+	case w.woken <- struct{}{}:
+	default:
+	}
+}
+
+// watch registers a watcher until stop is called.
+func (t *Terminal) watch(w *watcher) (stop func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.watchers = append(t.watchers, w)
+	return func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.watchers = slices.DeleteFunc(t.watchers, func(o *watcher) bool { return o == w })
+		if w.scan != nil {
+			w.scan.Close()
+		}
+	}
+}
