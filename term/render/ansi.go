@@ -3,7 +3,6 @@ package render
 import (
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/skhost/skhost/term/vt"
 )
@@ -44,7 +43,8 @@ var sgrAttrs = [...]struct {
 	code string
 }{
 	{vt.Bold, ";1"}, {vt.Faint, ";2"}, {vt.Italic, ";3"}, {vt.Underline, ";4"}, {vt.Blink, ";5"},
-	{vt.Inverse, ";7"}, {vt.Hidden, ";8"}, {vt.Strike, ";9"},
+	{vt.Inverse, ";7"}, {vt.Hidden, ";8"}, {vt.Strike, ";9"}, {vt.Overline, ";53"},
+	{vt.DoubleUnderline, ";4:2"}, {vt.CurlyUnderline, ";4:3"}, {vt.DottedUnderline, ";4:4"}, {vt.DashedUnderline, ";4:5"},
 }
 
 // setStyle starts each change from a reset, so that one style always has one
@@ -63,10 +63,12 @@ func (p *pen) setStyle(style vt.Style) {
 	}
 	p.color(style.Fg, 30)
 	p.color(style.Bg, 40)
+	p.color(style.UnderlineColor, 50)
 	p.WriteByte('m')
 }
 
-// color writes the parameters of a colour; base is 30 for text and 40 for the background.
+// color writes the parameters of a colour; base is 30 for text, 40 for the
+// background and 50 for underlines.
 func (p *pen) color(c vt.Color, base int) {
 	if r, g, b, ok := c.RGB(); ok {
 		p.params(base+8, 2, int(r), int(g), int(b))
@@ -74,12 +76,12 @@ func (p *pen) color(c vt.Color, base int) {
 	}
 	switch i, ok := c.Index(); {
 	case !ok:
-	case i < 8:
-		p.params(base + int(i))
-	case i < 16:
+	case i >= 16 || base == 50:
+		p.params(base+8, 5, int(i))
+	case i >= 8:
 		p.params(base + 60 + int(i) - 8)
 	default:
-		p.params(base+8, 5, int(i))
+		p.params(base + int(i))
 	}
 }
 
@@ -107,73 +109,4 @@ func (p *pen) moveTo(row, col int) {
 	p.number(row)
 	p.params(col)
 	p.WriteByte('H')
-}
-
-// prologue clears the screen and undoes the modes that would bend a repaint:
-// style, link, character set, insert, origin, no autowrap, and margins.
-const prologue = "\x1b[?25l\x1b[0m\x1b]8;;\x1b\\\x1b(B\x0f\x1b[4l\x1b[?6l\x1b[?7h\x1b[r\x1b[H\x1b[2J"
-
-// VT returns escape sequences that repaint the screen: fed to an emulator of the
-// same size, they give the same cells, soft wraps and cursor. They also suit a
-// real terminal of that size or larger, and ask it nothing.
-func VT(s *vt.Screen) string {
-	var p pen
-	p.Grow(s.Rows*s.Cols + 2*len(prologue))
-	p.WriteString(prologue)
-	for row := 1; row <= s.Rows; row++ {
-		p.paint(s, row)
-	}
-	p.setStyle(vt.Style{})
-	p.setLink("")
-	p.moveTo(s.Cursor.Row, s.Cursor.Col)
-	if s.Cursor.Visible {
-		p.WriteString("\x1b[?25h")
-	}
-	return p.String()
-}
-
-func (p *pen) paint(s *vt.Screen, row int) {
-	end := s.Cols
-	wraps := s.Wrapped(row) && row < s.Rows
-	if !wraps {
-		end = lastUsed(s, row)
-	}
-	placed := false
-	for col := 1; col <= end; col++ {
-		c := s.Cell(row, col)
-		if c.Width == 0 {
-			continue
-		}
-		if !placed {
-			p.moveTo(row, col)
-		}
-		p.setStyle(c.Style)
-		p.setLink(c.Link)
-		placed = p.cell(c)
-	}
-	if wraps {
-		p.setStyle(vt.Style{})
-		p.setLink("")
-		p.WriteByte(' ')
-	}
-}
-
-func (p *pen) cell(c vt.Cell) bool {
-	text := printable(c.Text)
-	_, size := utf8.DecodeRuneInString(text)
-	if size == len(text) {
-		p.WriteString(text)
-		return true
-	}
-	p.WriteString("\x1b[?2027h" + text + "\x1b[?2027l")
-	return true
-}
-
-// lastUsed returns the last column of a row that is not a plain blank, or 0.
-func lastUsed(s *vt.Screen, row int) int {
-	col := s.Cols
-	for col > 0 && s.Cell(row, col) == (vt.Cell{Text: " ", Width: 1}) {
-		col--
-	}
-	return col
 }

@@ -31,8 +31,10 @@ type glyphKey struct {
 
 // dot is one inked pixel of a glyph, placed from the top left of its cell.
 type dot struct {
-	x, y  int8
-	alpha uint8
+	x, y    int8
+	alpha   uint8
+	colored bool // it has its own color, and does not take the text's
+	color   rgb
 }
 
 // glyphCache draws each glyph once. It is safe across goroutines.
@@ -70,9 +72,16 @@ func (c *glyphCache) rasterize(k glyphKey) []dot {
 		return ink.dots(s.alpha, 1)
 	}
 
+	if unicode.Is(unicode.Regional_Indicator, chars[0]) {
+		return c.countryCode(chars[:min(len(chars), k.cols)])
+	}
+
 	ink := newInk(cell.Inset(-overhang))
 	width := float64(cell.Dx())
-	base, ok := c.fonts.outline(chars[0], k.bold)
+	base, ok := c.fonts.find(chars[0], k.bold, k.cols == 2)
+	if base.bitmap != nil {
+		return bitmapDots(base.bitmap, cell)
+	}
 	if !ok {
 		ink.placeholder(width)
 		return ink.dots(255, 1)
@@ -85,6 +94,11 @@ func (c *glyphCache) rasterize(k glyphKey) []dot {
 		place.slant = slant
 	}
 	ink.outline(base.segments, place)
+	if k.bold && !base.bold {
+		beside := place
+		beside.x += 0.6
+		ink.outline(base.segments, beside)
+	}
 
 	top := pixels(base.segments.Bounds().Min.Y)
 	for _, r := range chars[1:] {
@@ -94,10 +108,10 @@ func (c *glyphCache) rasterize(k glyphKey) []dot {
 		if !unicode.Is(unicode.M, r) || unicode.Is(unicode.Variation_Selector, r) {
 			continue
 		}
-		if mark, ok := c.fonts.outline(r, k.bold); ok {
+		if mark, ok := c.fonts.find(r, k.bold, false); ok {
 			box, at := mark.segments.Bounds(), place
 			at.x = (width - pixels(box.Min.X+box.Max.X)*at.scale) / 2
-			if box.Max.Y < 0 && pixels(box.Max.Y) < -fontSize/2 { // an accent clears a capital or another accent
+			if pixels(box.Max.Y) < -fontSize/2 { // an accent clears a capital or another accent
 				lift := max(0, pixels(box.Max.Y)-top+1)
 				at.y, top = at.y-lift, pixels(box.Min.Y)-lift
 			}
@@ -105,6 +119,21 @@ func (c *glyphCache) rasterize(k glyphKey) []dot {
 		}
 	}
 	return ink.dots(255, 0.75) // unhinted text looks thin unless its edges are darkened
+}
+
+// countryCode draws a flag as its letters, since a font has it only as a ligature.
+func (c *glyphCache) countryCode(indicators []rune) []dot {
+	var dots []dot
+	for i, r := range indicators {
+		if !unicode.Is(unicode.Regional_Indicator, r) {
+			break
+		}
+		for _, d := range c.rasterize(glyphKey{text: string('A' + r - '🇦'), cols: 1, bold: true}) {
+			d.x += int8(i * cellWidth)
+			dots = append(dots, d)
+		}
+	}
+	return dots
 }
 
 func pixels(v fixed.Int26_6) float64 { return float64(v) / 64 }
@@ -175,7 +204,7 @@ func (k ink) dots(alpha uint8, gamma float64) []dot {
 		}
 		if shade := int(math.Round(shades * math.Pow(float64(cover)/255, gamma))); shade > 0 {
 			at := k.bounds.Min.Add(image.Pt(i%mask.Stride, i/mask.Stride))
-			dots = append(dots, dot{int8(at.X), int8(at.Y), uint8(shade * int(alpha) / shades)})
+			dots = append(dots, dot{x: int8(at.X), y: int8(at.Y), alpha: uint8(shade * int(alpha) / shades)})
 		}
 	}
 	return dots

@@ -99,14 +99,24 @@ func (l look) css() string {
 		css += "font-style:italic;"
 	}
 	decoration := ""
-	if l.has(vt.Underline) {
-		decoration += " underline"
+	for _, d := range cssDecorations {
+		if l.has(d.attr) && !l.has(vt.Hidden) {
+			decoration += d.css
+		}
 	}
-	if l.has(vt.Strike) {
-		decoration += " line-through"
+	if decoration == "" {
+		return css
 	}
-	if decoration != "" {
-		css += "text-decoration:" + decoration[1:] + ";"
+	if l.has(vt.Underline) && l.underlineColor() != l.fg {
+		decoration += " " + l.underlineColor().String()
 	}
-	return css
+	return css + "text-decoration:" + decoration[1:] + ";"
+}
+
+var cssDecorations = [...]struct {
+	attr vt.Attr
+	css  string
+}{
+	{vt.Underline, " underline"}, {vt.Strike, " line-through"}, {vt.Overline, " overline"},
+	{vt.DoubleUnderline, " double"}, {vt.CurlyUnderline, " wavy"}, {vt.DottedUnderline, " dotted"}, {vt.DashedUnderline, " dashed"},
 }

@@ -28,12 +28,14 @@ const (
 	defaultBg rgb = 0x16181d
 )
 
-// ansiColors keeps the hues and contrasts that programs count on, such as black
-// on cyan and white on blue, and lets blue text be read on the background.
 var ansiColors = [16]rgb{
-	0x0c0d10, 0xe0525b, 0x4fb86a, 0xd9b048, 0x3268cc, 0xb765d1, 0x35b0bf, 0xc5cad3,
-	0x6b7280, 0xff7b82, 0x7ee08f, 0xffdf70, 0x74a9ff, 0xdc97f5, 0x6fe0ea, 0xffffff,
+	0x0c0d10, 0xe0525b, 0x4fb86a, 0xd9b048, 0x1c44a3, 0xb765d1, 0x35b0bf, 0xc5cad3,
+	0x6b7280, 0xff7b82, 0x7ee08f, 0xffdf70, 0x7fb0ff, 0xdc97f5, 0x6fe0ea, 0xffffff,
 }
+
+// textBlue is blue on a dark background. No one blue can both be read there and
+// be a background for white and yellow, as installers and file managers need.
+const textBlue rgb = 0x528bea
 
 func newRGB(r, g, b uint8) rgb { return rgb(r)<<16 | rgb(g)<<8 | rgb(b) }
 
@@ -44,6 +46,11 @@ func (c rgb) String() string {
 	text := [7]byte{'#'}
 	hex.Encode(text[1:], []byte{r, g, b})
 	return string(text[:])
+}
+
+func (c rgb) isDark() bool {
+	r, g, b := c.parts()
+	return 3*int(r)+6*int(g)+int(b) < 10*90
 }
 
 // over mixes c into under; alpha runs from 0 to 255.
@@ -79,25 +86,39 @@ type look struct {
 	fg, bg rgb
 }
 
-func lookOf(style vt.Style, cursor bool) look {
-	if i, ok := style.Fg.Index(); ok && i == 0 && style.Attr&(vt.Bold|vt.Inverse) == vt.Bold && style.Bg == vt.Palette(0) {
-		style.Fg = vt.Palette(8)
-	}
+// role is what, besides its style, decides the look of a cell.
+type role struct {
+	cursor bool
+	tile   bool // a block or separator, which must match backgrounds of its colour
+}
+
+func lookOf(style vt.Style, role role) look {
 	l := look{style, resolve(style.Fg, defaultFg), resolve(style.Bg, defaultBg)}
-	if style.Attr&vt.Inverse != 0 {
+	if i, ok := style.Fg.Index(); ok && i < 8 && !l.has(vt.Inverse) {
+		switch {
+		case l.has(vt.Bold) && (l.bg.isDark() || i == 7):
+			// As in xterm, where that helps: htop's grey is bold black, and dialog's edges bold white.
+			l.fg = ansiColors[i+8]
+		case i == 4 && l.bg.isDark() && l.fg != l.bg && !role.tile:
+			l.fg = textBlue
+		}
+	}
+	if l.has(vt.Inverse) {
 		l.fg, l.bg = l.bg, l.fg
 	}
-	if style.Attr&vt.Faint != 0 {
+	if l.has(vt.Faint) {
 		l.fg = l.fg.over(l.bg, 150)
 	}
-	if cursor {
+	if role.cursor {
 		l.fg, l.bg = l.bg, l.fg
 	}
-	if style.Attr&vt.Hidden != 0 {
+	if l.has(vt.Hidden) {
 		l.fg = l.bg
 	}
 	return l
 }
+
+func (l look) underlineColor() rgb { return resolve(l.UnderlineColor, l.fg) }
 
 func (l look) has(attr vt.Attr) bool { return l.Attr&attr != 0 }
 
@@ -119,21 +140,25 @@ func stretches(s *vt.Screen, row int) iter.Seq[stretch] {
 	return func(yield func(stretch) bool) {
 		cursor := cursorIn(s, row)
 		st := stretch{cells: make([]piece, 0, s.Cols)}
-		var style vt.Style
-		var atCursor bool
+		var current role
 		for col := 1; col <= s.Cols; col++ {
 			c := s.Cell(row, col)
 			if c.Width == 0 {
 				continue
 			}
-			if here := cursor >= col && cursor < col+c.Width; st.cols == 0 || c.Style != style || here != atCursor {
+			p := piece{c.Text, col, c.Width}
+			here := role{cursor: cursor >= col && cursor < col+c.Width}
+			if c.Fg == vt.Palette(4) {
+				here.tile = isBlock(p.char()) || isPowerline(p.char())
+			}
+			if st.cols == 0 || c.Style != st.Style || here != current {
 				if st.cols > 0 && !yield(st) {
 					return
 				}
-				style, atCursor = c.Style, here
-				st = stretch{look: lookOf(style, here), col: col, cells: st.cells[:0]}
+				current = here
+				st = stretch{look: lookOf(c.Style, here), col: col, cells: st.cells[:0]}
 			}
-			st.cells = append(st.cells, piece{c.Text, col, c.Width})
+			st.cells = append(st.cells, p)
 			st.cols += c.Width
 		}
 		if st.cols > 0 {

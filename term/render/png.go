@@ -24,7 +24,7 @@ func PNG(w io.Writer, s *vt.Screen) error {
 		return fmt.Errorf("a %dx%d screen is too large for a PNG: the limit is %d cells", s.Cols, s.Rows, maxPNGCells)
 	}
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: &encoderBuffers}
-	return encoder.Encode(w, draw(s, &sharedGlyphs).image())
+	return encoder.Encode(w, draw(s).image())
 }
 
 // canvas holds pixels as indexes into a palette for as long as 256 colours do,
@@ -43,7 +43,7 @@ type canvas struct {
 	}
 }
 
-func draw(s *vt.Screen, glyphs *glyphCache) *canvas {
+func draw(s *vt.Screen) *canvas {
 	width, height := pictureSize(s)
 	cv := &canvas{bounds: image.Rect(0, 0, width, height), colors: []rgb{defaultBg}, indexes: map[rgb]uint8{defaultBg: 0}}
 	cv.indexed = image.NewPaletted(cv.bounds, nil)
@@ -62,8 +62,11 @@ func draw(s *vt.Screen, glyphs *glyphCache) *canvas {
 					continue
 				}
 				x, y := corner(row, p.col)
-				for _, d := range glyphs.get(glyphKey{p.text, p.cols, st.has(vt.Bold), st.has(vt.Italic)}) {
-					cv.blend(x+int(d.x), y+int(d.y), st.fg, d.alpha)
+				for _, d := range sharedGlyphs.get(glyphKey{p.text, p.cols, st.has(vt.Bold), st.has(vt.Italic)}) {
+					if !d.colored {
+						d.color = st.fg
+					}
+					cv.blend(x+int(d.x), y+int(d.y), d.color, d.alpha)
 				}
 			}
 			st.rules(row, cv.fill)

@@ -17,6 +17,9 @@ type (
 	polygon []point
 )
 
+// branch is Powerline's version-control symbol.
+const branch = 0xe0a0
+
 func isLine(r rune) bool      { return r >= 0x2500 && r <= 0x257f }
 func isBlock(r rune) bool     { return r >= 0x2580 && r <= 0x259f }
 func isBraille(r rune) bool   { return r >= 0x2800 && r <= 0x28ff }
@@ -24,7 +27,7 @@ func isPowerline(r rune) bool { return r >= 0xe0b0 && r <= 0xe0bf }
 func isSextant(r rune) bool   { return r >= 0x1fb00 && r <= 0x1fb3b }
 
 func isShape(r rune) bool {
-	return isLine(r) || isBlock(r) || isBraille(r) || isPowerline(r) || isSextant(r)
+	return isLine(r) || isBlock(r) || isBraille(r) || isPowerline(r) || isSextant(r) || r == branch
 }
 
 // shapeOf returns the shape of a character for which isShape holds.
@@ -41,6 +44,8 @@ func shapeOf(r rune) shape {
 		s.polygons = braille(r)
 	case isPowerline(r):
 		s.polygons = []polygon{powerline(r)}
+	case r == branch:
+		s.polygons = []polygon{rect(2, 2, 3, 17), stroke(point{2.5, 14}, point{3.5, 12}, point{6.5, 10}, point{7.5, 8}, point{7.5, 6}), {{7.5, 2}, {10, 6}, {5, 6}}}
 	default:
 		// The range leaves out the empty pattern and the two half blocks.
 		bits := int(r-0x1fb00) + 1
