@@ -3,6 +3,7 @@ package spool
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -96,6 +97,9 @@ func (w *Watcher) ServeActions(ctx context.Context, handle ActionHandler) error 
 			a, err := ParseAction(line)
 			if err == nil {
 				value, err = handle(a)
+			}
+			if err == nil && len(value) > 0 && !json.Valid(value) {
+				err = errors.New("the handler's value is not JSON")
 			}
 			result := Result{OK: true, Value: value}
 			if err != nil {

@@ -1,6 +1,7 @@
 package spool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,22 +24,27 @@ type RequestHandler func(ctx context.Context, r Request) (Reply, error)
 // own file. So handle gets WaitFor requests on other goroutines, alongside any
 // other call; all other calls are made one at a time.
 //
-// It blocks until ctx ends or the watcher is closed, which cancels the context
-// that handle gets. Lines already claimed are then answered with an error. It
+// It blocks until ctx ends, which cancels every call of handle, or until the
+// watcher is closed, which lets the file in hand finish and cancels only each
+// WaitFor and the lines behind it. Cancelled lines are answered with an error. It
 // returns ctx's error, or nil after Close, once every call of handle has returned.
 func (w *Watcher) ServeRequests(ctx context.Context, handle RequestHandler) error {
 	s := &requestServer{watcher: w, handle: handle, waiting: make(chan struct{}, maxWaiting)}
 	defer s.tasks.Wait()
-	running, cancel := context.WithCancel(ctx)
+	open, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s.tasks.Go(func() {
 		select {
 		case <-w.closed:
 			cancel()
-		case <-running.Done():
+		case <-open.Done():
 		}
 	})
-	return w.each(ctx, func(f *File) { s.start(running, f) })
+	return w.each(ctx, func(f *File) {
+		if rest := s.runUntilWait(ctx, parseJobs(f)); len(rest) > 0 {
+			s.runInBackground(open, rest)
+		}
+	})
 }
 
 // each calls run with every file until ctx ends or the watcher is closed.
@@ -65,21 +71,27 @@ type requestServer struct {
 // A job is one parsed line.
 type job struct {
 	Request
-	path string
+	file *jobFile
 	line int
 	err  error
 }
 
-// start runs a file up to its first WaitFor, and the rest in the background.
-func (s *requestServer) start(ctx context.Context, f *File) {
-	var jobs []job
+type jobFile struct {
+	path     string
+	cutShort bool // the loss of its input has been reported
+}
+
+func parseJobs(f *File) (jobs []job) {
+	file := &jobFile{path: f.Path}
 	for number, line := range f.Lines() {
 		r, err := ParseRequest(line)
-		jobs = append(jobs, job{r, f.Path, number, err})
+		jobs = append(jobs, job{r, file, number, err})
 	}
-	if jobs = s.runUntilWait(ctx, jobs); len(jobs) == 0 {
-		return
-	}
+	return jobs
+}
+
+// runInBackground takes jobs that start with a WaitFor.
+func (s *requestServer) runInBackground(ctx context.Context, jobs []job) {
 	s.waiting <- struct{}{}
 	s.tasks.Go(func() {
 		defer func() { <-s.waiting }()
@@ -103,19 +115,22 @@ func (s *requestServer) runUntilWait(ctx context.Context, jobs []job) []job {
 	return jobs
 }
 
-var errStopped = errors.New("the listener stopped before this line")
+var errStopped = errors.New("the listener stopped")
 
 func (s *requestServer) run(ctx context.Context, j job) {
 	var reply Reply
-	start, stopped := time.Now(), ctx.Err() != nil
-	if stopped {
-		j.err = errStopped
-	} else if j.err == nil {
+	start := time.Now()
+	if j.err = cmp.Or(j.err, ctx.Err()); j.err == nil {
 		reply, j.err = s.handle(ctx, j.Request)
 	}
-	// Shutting down cuts waits short; only their senders need to hear of it.
-	if j.err != nil && ctx.Err() == nil {
-		s.watcher.report(&LineError{j.path, j.line, j.err})
+	if ctx.Err() != nil && errors.Is(j.err, ctx.Err()) {
+		j.err = errStopped
+		if j.Verb.isInput() && !j.file.cutShort {
+			j.file.cutShort = true
+			s.watcher.report(&LineError{j.file.path, j.line, fmt.Errorf("%w before the end of the file", errStopped)})
+		}
+	} else if j.err != nil {
+		s.watcher.report(&LineError{j.file.path, j.line, j.err})
 	}
 	if j.ID == "" {
 		return
@@ -133,6 +148,6 @@ func (s *requestServer) run(ctx context.Context, j job) {
 		reply.Lines = strings.Count(strings.TrimSuffix(reply.Surface, "\n"), "\n") + 1
 	}
 	if err := s.watcher.WriteReply(reply); err != nil {
-		s.watcher.report(&LineError{j.path, j.line, fmt.Errorf("cannot reply: %w", err)})
+		s.watcher.report(&LineError{j.file.path, j.line, fmt.Errorf("cannot reply: %w", err)})
 	}
 }
