@@ -164,7 +164,7 @@ func keyNamed(name string) rune {
 
 func unknownKey(name string) error {
 	if c, ok := foreignChord(name); ok {
-		return fmt.Errorf("unknown key %.40q; did you mean %q?", name, c) //nolint:staticcheck // worded as suggest.Hint words it
+		return fmt.Errorf("unknown key %.40q; did you mean %q?", name, c)
 	}
 	return fmt.Errorf("unknown key %.40q%s", name, suggest.Hint(name, slices.Collect(maps.Keys(keyNames()))))
 }

@@ -69,6 +69,14 @@ func TestRepaintRandomScreens(t *testing.T) {
 	}
 }
 
+func TestRepaintClusterThatHadNoRoom(t *testing.T) {
+	s := screenOf(t, 5, 2, "\x1b[?7l\x1b[?2027habcd🇩🇪\r\x1b[2P\x1b[4Gx")
+	if c := s.Cell(1, 3); c.Text != "🇩🇪" || c.Width != 1 {
+		t.Fatalf("the flag is %+v", c)
+	}
+	checkRepaint(t, "narrow flag", s)
+}
+
 func FuzzRepaint(f *testing.F) {
 	f.Add([]byte{41, 8, 9, 10, 12, 13, 3, 6, 7})
 	f.Fuzz(func(t *testing.T, choices []byte) {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -56,8 +57,13 @@ func (p *pen) paint(s *vt.Screen, row int) {
 			p.moveTo(row, col)
 		}
 		p.use(c.Style)
-		// Terminals disagree on the width of clusters, so the next cell is placed anew.
-		placed = !p.cell(c)
+		text := printable(c.Text)
+		// Terminals disagree on the width of clusters, so the cell after one is placed anew.
+		if placed = utf8.RuneCountInString(text) == 1; placed {
+			p.WriteString(text)
+		} else {
+			p.cluster(text, c.Width, row, col, s.Cols)
+		}
 	}
 	// A soft wrap comes only from printing past the edge. Printing a blank there,
 	// and not the next row's text, does no harm on a wider terminal.
@@ -88,31 +94,33 @@ func endsInPadding(s *vt.Screen, row int) bool {
 	return at > row
 }
 
-// cell writes a cell's text, and reports whether it had several characters.
-func (p *pen) cell(c vt.Cell) (cluster bool) {
-	text := printable(c.Text)
+// cluster writes a cell of several characters; the cursor is on it, at row and col.
+func (p *pen) cluster(text string, width, row, col, cols int) {
 	first, size := utf8.DecodeRuneInString(text)
-	// The first character goes outside mode 2027, where it cannot join the cell before.
-	p.WriteString(text[:size])
-	rest := text[size:]
-	if rest == "" {
-		return false
+	// Marks at the end need no mode, and in mode 2027 could widen a cell that is narrow.
+	end := max(size, len(strings.TrimRightFunc(text, joinsAlways)))
+	if width == 2 && (displaywidth.Rune(first) < 2 || unicode.Is(unicode.Regional_Indicator, first)) {
+		end = len(text)
 	}
-	grows := c.Width == 2 && (displaywidth.Rune(first) < 2 || unicode.Is(unicode.Regional_Indicator, first))
-	// Marks at the end need no mode, and in it could widen a cell that is narrow.
-	joined := strings.TrimRightFunc(rest, joinsAlways)
-	if grows {
-		joined = rest
+	if end == size {
+		p.WriteString(text)
+		return
 	}
-	switch {
-	case joined == "":
-	case c.Width == 1: // in the last column it may be narrow for want of room, and must not wrap
-		p.WriteString("\x1b[?7l\x1b[?2027h" + joined + "\x1b[?2027l\x1b[?7h")
-	default:
-		p.WriteString("\x1b[?2027h" + joined + "\x1b[?2027l")
+	// The first character goes outside the mode, where it cannot join the cell before.
+	output := text[:size] + "\x1b[?2027h" + text[size:end] + "\x1b[?2027l" + text[end:]
+	if width == 2 || displaywidth.String(text[:end]) < 2 {
+		p.WriteString(output)
+		return
 	}
-	p.WriteString(rest[len(joined):])
-	return true
+	// A wide cluster stays narrow only in the last column with autowrap off.
+	// It is made there, and pulled into place.
+	p.moveTo(row, cols)
+	p.WriteString("\x1b[?7l" + output + "\x1b[?7h")
+	if col < cols {
+		p.use(vt.Style{})
+		p.moveTo(row, col)
+		p.WriteString("\x1b[" + strconv.Itoa(cols-col) + "P")
+	}
 }
 
 // joinsAlways reports whether r has no width, and so joins the cell before it in any mode.
