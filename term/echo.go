@@ -16,7 +16,7 @@ import (
 type echo struct {
 	verbatim []byte
 	from     int // the offset in the stream before which it cannot start
-	sent     bool
+	progress echoProgress
 
 	// For the screen, with blanks removed, since editors pad lines where they wrap.
 	onScreen    bool
@@ -25,6 +25,15 @@ type echo struct {
 	// certain is set if the program was known to be waiting, so that the echo comes first or never.
 	certain bool
 }
+
+// echoProgress is how far the typing of a line has come.
+type echoProgress int
+
+const (
+	typingText echoProgress = iota
+	typingEnter
+	typed
+)
 
 // echoes is the state of a terminal's search for echoes.
 type echoes struct {
@@ -58,12 +67,11 @@ func (t *Terminal) expectEcho(text string, l look, ready bool) *echo {
 	return e
 }
 
-// echoSent notes that all of a line has been written.
-func (t *Terminal) echoSent(e *echo) {
+func (t *Terminal) advanceEcho(e *echo, to echoProgress) {
 	if e != nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		e.sent = true
+		e.progress = to
 	}
 }
 
@@ -93,6 +101,7 @@ func (t *Terminal) endEchoLine() {
 		if e.onScreen {
 			s := t.emu.Screen()
 			found, e.onScreen = e.shownBy(s, s.Line(s.Cursor.Row))
+			found = found && e.progress != typingText // before Enter, an LF is a wrap or the program's own
 		}
 		if !found && !e.onScreen && !e.certain {
 			from = textEnd - len(e.verbatim)
@@ -183,7 +192,7 @@ func (t *Terminal) echoOverdue() {
 
 // dropSentEchoes gives up on echoes, unless their line is still being typed.
 func (t *Terminal) dropSentEchoes() {
-	if n := len(t.echoes.pending); n > 0 && t.echoes.pending[n-1].sent {
+	if n := len(t.echoes.pending); n > 0 && t.echoes.pending[n-1].progress == typed {
 		t.forgetEchoes()
 		t.announce()
 	}

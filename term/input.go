@@ -203,9 +203,9 @@ func (in *input) lines(text string, pace Pace, echoed bool) error {
 		}
 		err := in.text(line, pace.Delay)
 		if err == nil && enter {
-			err = in.enter(line != "", max(pace.EnterDelay, pace.Delay))
+			err = in.enter(e, line != "", max(pace.EnterDelay, pace.Delay))
 		}
-		if in.echoSent(e); err != nil {
+		if in.advanceEcho(e, typed); err != nil {
 			return err
 		}
 	}
@@ -229,7 +229,7 @@ func (in *input) text(text string, delay time.Duration) error {
 	return nil
 }
 
-func (in *input) enter(afterText bool, delay time.Duration) error {
+func (in *input) enter(e *echo, afterText bool, delay time.Duration) error {
 	if afterText {
 		if err := in.sleep(delay); err != nil {
 			return err
@@ -239,6 +239,7 @@ func (in *input) enter(afterText bool, delay time.Duration) error {
 			return err
 		}
 	}
+	in.advanceEcho(e, typingEnter)
 	return in.put(key.Text("\n", in.modes()))
 }
 

@@ -48,7 +48,7 @@ func (t *Terminal) Settle(ctx context.Context, options ...SettleOptions) (*Scree
 		case t.isClosed():
 			return nil, "", t.gone("settle")
 		case why != "" && !w.handlers.pending():
-			t.markSettled(l)
+			t.markSettled(l, &j)
 			return &Screen{l.screen}, why, nil
 		case w.expired():
 			return nil, "", t.timedOut(w, t.name+" to settle", j.advice())
@@ -59,11 +59,17 @@ func (t *Terminal) Settle(ctx context.Context, options ...SettleOptions) (*Scree
 	}
 }
 
-func (t *Terminal) markSettled(l look) {
+func (t *Terminal) markSettled(l look, j *judge) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if l.calm() {
 		t.traffic.settled = l.traffic.count
+	}
+	switch {
+	case l.idle():
+		t.traffic.tick = 0
+	case j.longest > 0:
+		t.traffic.tick = j.longest
 	}
 }
 
@@ -79,7 +85,8 @@ type judge struct {
 	rows    []int     // the rows that changed in the latest changes
 	calm    time.Time // the first calm look after that, or zero
 
-	timer      time.Duration // the longest one seen since
+	longest    time.Duration // of all the timers seen
+	timer      time.Duration // the one that is being waited out
 	timerSeen  time.Time
 	timerTurns uint64
 	poller     int
@@ -99,28 +106,28 @@ func (j *judge) consider(l look) Settled {
 	case !l.calm():
 		return ""
 	}
-	window := quietWindow
+	if j.calm.IsZero() {
+		j.calm = now
+	}
+	window, again := quietWindow, l.traffic.settled == l.traffic.count
 	switch {
 	case l.Hidden, l.relaying():
 		window = max(window, j.weak)
 	case l.Reading:
 		// A timer is pending. If it is a one-off, the program will be idle once it has fired.
-		// If it is a ticker, what the input caused is drawn within a tick or two.
-		if j.noteTimer(l, now); l.traffic.settled != l.traffic.count && (now.Sub(j.timerSeen) < j.timer+timerSlack || l.Turns == j.timerTurns) {
+		// If it is a ticker, a program that has begun to answer finishes by the next tick.
+		if !j.timerPassed(l, now) && !again {
 			return ""
 		}
 		if l.traffic.answered() {
-			window = min(window, 2*j.timer+2*timerSlack)
+			window = 3 * timerSlack
 		}
-	case l.polling() && (l.Timed == j.poller || l.traffic.settled == l.traffic.count):
+	case l.polling() && (l.Timed == j.poller || again):
 	default:
 		j.calm, j.poller = time.Time{}, l.Timed
 		return ""
 	}
-	if j.calm.IsZero() {
-		j.calm = now
-	}
-	if j.quiet == 0 && (now.Sub(j.calm) >= window || l.traffic.settled == l.traffic.count) {
+	if j.quiet == 0 && (again || now.Sub(j.calm) >= window) {
 		return Quiet
 	}
 	return ""
@@ -129,14 +136,14 @@ func (j *judge) consider(l look) Settled {
 // timerSlack allows for a timer that fires late, and for the work that follows it.
 const timerSlack = 10 * time.Millisecond
 
-func (j *judge) noteTimer(l look, now time.Time) {
-	if l.Timer > j.timer {
-		// A ticker's timeout is the time to its next tick, so it wavers a little.
-		if j.timer == 0 || l.Timer > j.timer+timerSlack {
-			j.timerSeen, j.timerTurns = now, l.Turns
-		}
-		j.timer = l.Timer
+// timerPassed reports whether the longest timer since the last change has been seen to fire.
+func (j *judge) timerPassed(l look, now time.Time) bool {
+	// A ticker shows the time to its next tick, so its period is best known from last time.
+	if j.timer == 0 || l.Timer > j.timer+timerSlack {
+		j.timer, j.timerSeen, j.timerTurns = max(l.Timer, l.traffic.tick), now, l.Turns
 	}
+	j.longest = max(j.longest, l.Timer)
+	return now.Sub(j.timerSeen) >= j.timer+timerSlack && l.Turns != j.timerTurns
 }
 
 // follow restarts the clocks when the screen has changed or there has been input.

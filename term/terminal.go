@@ -53,11 +53,12 @@ type Terminal struct {
 
 // traffic is the history of a terminal that the waits reason with.
 type traffic struct {
-	count    uint64    // of reads and inputs
-	last     time.Time // of either
-	input    uint64    // count at the last input
-	settled  uint64    // count when the program last settled
-	escapeAt time.Time // when the last input was sent, if it ended in a bare Escape
+	count    uint64        // of reads and inputs
+	last     time.Time     // of either
+	input    uint64        // count at the last input
+	settled  uint64        // count when the program last settled
+	tick     time.Duration // the longest timer that it had then, if it was not idle
+	escapeAt time.Time     // when the last input was sent, if it ended in a bare Escape
 }
 
 // answered reports whether there has been output since the last input.

@@ -139,7 +139,7 @@ func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal s
 			return m, w.runHandlers()
 		default:
 			if l = t.look(); settled.consider(l) != "" && l.screen == tested && !w.handlers.pending() {
-				t.markSettled(l)
+				t.markSettled(l, &settled)
 				m.Terminal = t
 				return m, nil
 			}
