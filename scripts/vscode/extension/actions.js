@@ -58,14 +58,10 @@ class Session {
    */
   async create(name, body) {
     const { root, file } = locate(roots(), name);
-    const cached = vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === "file" && uri.fsPath === file);
-    if (body && cached?.isDirty) throw new Error(`${quote(name)} has unsaved changes, and create never overwrites`);
-    const written = createFile(root, file, body);
-    const editor = await this.#show(vscode.Uri.file(file));
-    // The editor can still hold an earlier file of this name.
-    if (written && cached && !editor.document.isDirty && vscode.window.activeTextEditor === editor) {
-      await vscode.commands.executeCommand("workbench.action.files.revert");
-    }
+    const uri = vscode.Uri.file(file);
+    if (body && loaded(uri)?.isDirty) throw new Error(`${quote(name)} has unsaved changes, and create never overwrites`);
+    createFile(root, file, body);
+    await this.#show(uri);
   }
 
   /** @param {string} name */
@@ -140,9 +136,10 @@ class Session {
   async key(chord) {
     const meaning = meaningOf(chord);
     if ("text" in meaning) return this.type(meaning.text);
-    if (meaning.command === "workbench.action.files.save") return this.save("");
-    if (!meaning.command.startsWith("workbench.")) await this.#focus();
-    await this.#execute(meaning.command, []);
+    const [first] = meaning.commands;
+    if (first === "workbench.action.files.save") return this.save("");
+    if (!first.startsWith("workbench.")) await this.#focus();
+    for (const id of meaning.commands) await this.#execute(id, []);
   }
 
   /**
@@ -156,7 +153,12 @@ class Session {
 
   /** @param {vscode.Uri} uri */
   async #show(uri) {
+    const earlier = loaded(uri);
     const editor = await vscode.window.showTextDocument(await vscode.workspace.openTextDocument(uri), { preview: false });
+    // The editor learns late that a file has changed on disk, and then refuses to save an edit of the old text.
+    if (earlier && !earlier.isDirty && vscode.window.activeTextEditor?.document === earlier) {
+      await vscode.commands.executeCommand("workbench.action.files.revert");
+    }
     this.#target = remembered = editor.document;
     return editor;
   }
@@ -181,6 +183,11 @@ class Session {
     const { document, viewColumn } = await this.#editor();
     return vscode.window.showTextDocument(document, viewColumn);
   }
+}
+
+/** @param {vscode.Uri} uri */
+function loaded(uri) {
+  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
 }
 
 function roots() {

@@ -24,7 +24,6 @@ function locate(roots, name) {
  * @param {string} root
  * @param {string} file Inside root.
  * @param {string} body
- * @returns {boolean} Whether the file now holds just the body.
  */
 function createFile(root, file, body) {
   const name = path.relative(root, file);
@@ -38,7 +37,7 @@ function createFile(root, file, body) {
     } else if (stat && !stat.isFile()) {
       throw new Error(`${quote(name)} exists and is not a file`);
     } else if (stat && body === "") {
-      return stat.size === 0;
+      return;
     }
   }
   const { O_APPEND, O_CREAT, O_NOFOLLOW, O_WRONLY } = fs.constants;
@@ -49,7 +48,6 @@ function createFile(root, file, body) {
   } finally {
     fs.closeSync(fd);
   }
-  return true;
 }
 
 module.exports = { createFile, locate };

@@ -60,7 +60,7 @@ const COMMANDS = new Map(
     "ctrl+j": "workbench.action.togglePanel",
     "ctrl+`": "workbench.action.terminal.toggleTerminal",
     "ctrl+\\": "workbench.action.splitEditor",
-    escape: "workbench.action.closeQuickOpen",
+    escape: "workbench.action.closeQuickOpen hideSuggestWidget closeFindWidget removeSecondaryCursors cancelSelection",
   }),
 );
 
@@ -77,7 +77,7 @@ const SPELLINGS = new Map(
 
 /**
  * @param {string} chord
- * @returns {{text: string} | {command: string}} Text to type, or a command to run.
+ * @returns {{text: string} | {commands: string[]}} Text to type, or commands to run.
  */
 function meaningOf(chord) {
   const parts = chord
@@ -89,9 +89,9 @@ function meaningOf(chord) {
   if (name === "enter") return { text: "\n" };
   if (name === "space") return { text: " " };
   if ([...chord].length === 1) return { text: chord };
-  const command = COMMANDS.get(name);
-  if (!command) throw new Error(`no command is known for the chord ${quote(chord)}; use cmd:<command id>`);
-  return { command };
+  const commands = COMMANDS.get(name)?.split(" ");
+  if (!commands) throw new Error(`no command is known for the chord ${quote(chord)}; use cmd:<command id>`);
+  return { commands };
 }
 
 module.exports = { meaningOf };
