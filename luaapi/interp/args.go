@@ -7,6 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/skhost/skhost/luaapi/interp/compile"
+	"github.com/skhost/skhost/luaapi/interp/number"
 )
 
 // The standard libraries read arguments with these and not with gopher-lua's
@@ -55,7 +56,7 @@ func stringArg(L *lua.LState, n int) string {
 }
 
 func numberArg(L *lua.LState, n int) float64 {
-	x, ok := asNumber(L.Get(n))
+	x, ok := number.FromLua(L.Get(n))
 	if !ok {
 		typeError(L, n, "number")
 	}

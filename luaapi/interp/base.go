@@ -10,6 +10,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/skhost/skhost/luaapi/interp/compile"
 	"github.com/skhost/skhost/luaapi/interp/number"
 )
 
@@ -154,7 +155,7 @@ func (s *State) readChunk(reader *lua.LFunction) (string, error) {
 		if !ok {
 			return "", &Error{Value: lua.LString("reader function must return a string")}
 		}
-		if source.Len()+len(piece) > maxString {
+		if source.Len()+len(piece) > compile.MaxString {
 			return "", &Error{Value: lua.LString("chunk is too large")}
 		}
 		source.WriteString(piece)
@@ -182,7 +183,7 @@ func (s *State) scriptArg(L *lua.LState) (*lua.LFunction, error) {
 	if L.Get(1) != lua.LNil {
 		return s.loadFile(stringArg(L, 1))
 	}
-	source, err := io.ReadAll(s.files.stdin.reader(L))
+	source, err := io.ReadAll(s.files.stdin.reader())
 	if err != nil {
 		return nil, err
 	}
@@ -331,7 +332,7 @@ func baseSetMetatable(L *lua.LState) int {
 func baseToNumber(L *lua.LState) int {
 	base := optional(L, 2, intArg, 10)
 	if base == 10 {
-		if n, ok := asNumber(anyArg(L, 1)); ok {
+		if n, ok := number.FromLua(anyArg(L, 1)); ok {
 			return push(L, lua.LNumber(n))
 		}
 		return push(L, lua.LNil)

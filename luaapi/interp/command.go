@@ -88,9 +88,6 @@ func (c Command) start(ctx context.Context) (*process, error) {
 		Path: program, Args: argv, Env: c.Env, Dir: c.Dir,
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: !isFile || !isTerminal(input)},
 	}}
-	if c.Env != nil && len(c.Env) == 0 {
-		p.cmd.Env = []string{}
-	}
 	theirs, err := p.connect(c)
 	if err == nil {
 		err = p.cmd.Start()

@@ -3,8 +3,6 @@ package interp
 import (
 	"errors"
 	"fmt"
-	"runtime"
-	"sync"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -39,57 +37,13 @@ func (h *coroutineHandle) Type() lua.LValueType { return lua.LTThread }
 // coroutineStopped is the panic that unwinds a coroutine nobody will resume.
 type coroutineStopped struct{}
 
-// coroutineSet tracks the coroutines that hold a goroutine.
-type coroutineSet struct {
-	live        map[*coroutine]bool
-	unreachable *coroutineList
-}
-
-// coroutineList is filled by the garbage collector.
-type coroutineList struct {
-	mu   sync.Mutex
-	list []*coroutine
-}
-
-func (l *coroutineList) add(co *coroutine) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.list = append(l.list, co)
-}
-
-func (l *coroutineList) take() (list []*coroutine) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	list, l.list = l.list, nil
-	return list
-}
-
-// add tracks a coroutine that is about to start, and stops those that Lua has
-// let go of, such as generators left by a break.
-func (c *coroutineSet) add(h *coroutineHandle) {
-	if c.live == nil {
-		c.live, c.unreachable = map[*coroutine]bool{}, new(coroutineList)
-	}
-	for _, co := range c.unreachable.take() {
-		c.stop(co)
-	}
-	c.live[h.co] = true
-	runtime.AddCleanup(h, c.unreachable.add, h.co)
-}
-
-func (c *coroutineSet) stop(co *coroutine) {
-	if c.live[co] {
-		delete(c.live, co)
+// stop ends a coroutine that is not running, and the goroutine that it holds.
+func (s *State) stop(co *coroutine) {
+	if s.coroutines.remove(co) {
 		co.wake <- false
 		<-co.paused
 	}
 	co.status, co.body, co.threads = "dead", nil, nil
-}
-
-func (c *coroutineSet) stopAll() {
-	for co := range c.live {
-		c.stop(co)
-	}
 }
 
 func (s *State) openCoroutine() {
@@ -138,7 +92,7 @@ func (s *State) resume(h *coroutineHandle, args []lua.LValue) ([]lua.LValue, err
 		co.wake <- true
 	} else {
 		co.wake, co.paused = make(chan bool), make(chan struct{})
-		s.coroutines.add(h)
+		s.coroutines.add(co, h, s.stop)
 		go s.runCoroutine(co)
 	}
 	<-co.paused
@@ -146,7 +100,7 @@ func (s *State) resume(h *coroutineHandle, args []lua.LValue) ([]lua.LValue, err
 	results := co.passed
 	co.resumer, co.handle, co.passed = nil, nil, nil
 	if co.status == "dead" {
-		delete(s.coroutines.live, co)
+		s.coroutines.remove(co)
 	}
 	return results, co.err
 }
@@ -232,7 +186,7 @@ func (s *State) coroutineClose(L *lua.LState) int {
 	if co.status != "suspended" && co.status != "dead" {
 		L.RaiseError("cannot close a %s coroutine", co.status)
 	}
-	s.coroutines.stop(co)
+	s.stop(co)
 	if e, ok := errors.AsType[*Error](co.err); ok {
 		return push(L, lua.LFalse, e.Value)
 	}

@@ -26,6 +26,8 @@ import (
 	"sync"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/luaapi/interp/pattern"
 )
 
 // Config says what a State sees of the world. The zero value is usable.
@@ -65,7 +67,8 @@ type State struct {
 	chunks  map[string]bool // names of loaded files, to recognise positions in messages
 	closed  bool
 
-	coroutines coroutineSet
+	coroutines resources[*coroutine, coroutineHandle] // those that hold a goroutine
+	patterns   map[string]*pattern.Pattern
 	modules    moduleSet
 	files      fileSet
 }
@@ -104,7 +107,12 @@ func New(cfg Config) (*State, error) {
 		RegistryMaxSize:     maxStackValues,
 	})
 	s.L.G.MainThread, s.L.G.CurrentThread = s.L, s.L
-	s.openLibraries()
+	for _, open := range []func(){
+		s.openPackage, s.openBase, s.openCoroutine, s.openTable, s.openString, s.openUTF8,
+		s.openMath, s.openBit32, s.openOS, s.openIO, s.openDebug,
+	} {
+		open()
+	}
 	return s, nil
 }
 
@@ -116,7 +124,9 @@ func (s *State) Close() error {
 		return nil
 	}
 	s.closed = true
-	s.coroutines.stopAll()
+	for co := range s.coroutines.handles {
+		s.stop(co)
+	}
 	return s.files.closeAll()
 }
 

@@ -40,16 +40,6 @@ func asString(v lua.LValue) (string, bool) {
 	return "", false
 }
 
-func asNumber(v lua.LValue) (float64, bool) {
-	switch v := v.(type) {
-	case lua.LNumber:
-		return float64(v), true
-	case lua.LString:
-		return number.Parse(string(v))
-	}
-	return 0, false
-}
-
 // call calls fn, unprotected, and returns its first result.
 func call(L *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
 	L.Push(fn)

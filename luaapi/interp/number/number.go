@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	lua "github.com/yuin/gopher-lua"
 )
 
 // Space is what C's isspace accepts.
@@ -45,4 +47,16 @@ func Parse(text string) (float64, bool) {
 	}
 	n, err := strconv.ParseFloat(text, 64)
 	return n, err == nil || errors.Is(err, strconv.ErrRange)
+}
+
+// FromLua converts what Lua's arithmetic accepts: numbers, and strings that
+// Parse reads.
+func FromLua(v lua.LValue) (float64, bool) {
+	switch v := v.(type) {
+	case lua.LNumber:
+		return float64(v), true
+	case lua.LString:
+		return Parse(string(v))
+	}
+	return 0, false
 }

@@ -1,0 +1,217 @@
+package interp
+
+import (
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/luaapi/interp/compile"
+)
+
+func (s *State) openTable() {
+	s.library("table", []function{
+		{"concat", tableConcat},
+		{"getn", func(L *lua.LState) int { return push(L, lua.LNumber(tableArg(L, 1).Len())) }},
+		{"insert", tableInsert},
+		{"maxn", tableMaxn},
+		{"move", tableMove},
+		{"pack", tablePack},
+		{"remove", tableRemove},
+		{"sort", tableSort},
+		{"unpack", tableUnpack},
+	})
+}
+
+// item is t[i], raw. RawGetInt misses the keys outside the array part, such as 0.
+func item(t *lua.LTable, i int) lua.LValue {
+	if 1 <= i && i < lua.MaxArrayIndex {
+		return t.RawGetInt(i)
+	}
+	return t.RawGetH(lua.LNumber(i))
+}
+
+// checkContextAt looks at the context now and then in a loop over i.
+func checkContextAt(L *lua.LState, i int) {
+	if i&0xffff == 0 {
+		checkContext(L)
+	}
+}
+
+func tableConcat(L *lua.LState) int {
+	t, separator := tableArg(L, 1), optional(L, 2, stringArg, "")
+	first, last := optional(L, 3, intArg, 1), optional(L, 4, intArg, t.Len())
+	var out strings.Builder
+	for i := first; i <= last; i++ {
+		text, ok := asString(item(t, i))
+		if !ok {
+			L.RaiseError("invalid value (%s) at index %d in table for 'concat'", item(t, i).Type(), i)
+		}
+		if i > first {
+			write(L, &out, separator)
+		}
+		write(L, &out, text)
+	}
+	return push(L, lua.LString(out.String()))
+}
+
+func tableInsert(L *lua.LState) int {
+	t := tableArg(L, 1)
+	n := compile.Length(t)
+	switch L.GetTop() {
+	case 2:
+		t.RawSetInt(n+1, L.Get(2))
+	case 3:
+		at := intArg(L, 2)
+		if at < 1 {
+			argError(L, 2, "position out of bounds")
+		}
+		t.Insert(at, L.Get(3))
+	default:
+		L.RaiseError("wrong number of arguments to 'insert'")
+	}
+	return 0
+}
+
+func tableRemove(L *lua.LState) int {
+	t := tableArg(L, 1)
+	n := compile.Length(t)
+	at := optional(L, 2, intArg, n)
+	if at < 1 || at > n {
+		return 0
+	}
+	return push(L, t.Remove(at))
+}
+
+func tableMaxn(L *lua.LState) int {
+	most := lua.LNumber(0)
+	tableArg(L, 1).ForEach(func(key, _ lua.LValue) {
+		if n, ok := key.(lua.LNumber); ok {
+			most = max(most, n)
+		}
+	})
+	return push(L, most)
+}
+
+func tableMove(L *lua.LState) int {
+	from, first, last, target := tableArg(L, 1), intArg(L, 2), intArg(L, 3), intArg(L, 4)
+	to := optional(L, 5, tableArg, from)
+	for n := 0; n <= last-first; n++ {
+		checkContextAt(L, n)
+		i := n
+		if to == from && target > first {
+			i = last - first - n
+		}
+		to.RawSetInt(target+i, item(from, first+i))
+	}
+	return push(L, to)
+}
+
+func tablePack(L *lua.LState) int {
+	n := L.GetTop()
+	t := L.CreateTable(n, 1)
+	for i := 1; i <= n; i++ {
+		t.RawSetInt(i, L.Get(i))
+	}
+	t.RawSetString("n", lua.LNumber(n))
+	return push(L, t)
+}
+
+func tableUnpack(L *lua.LState) int {
+	t, first := tableArg(L, 1), optional(L, 2, intArg, 1)
+	return pushEach(L, optional(L, 3, intArg, t.Len())-first+1, func(i int) lua.LValue { return item(t, first+i) })
+}
+
+// tableSort sorts a copy, so a comparison that fails leaves the table as it was.
+func tableSort(L *lua.LState) int {
+	t := tableArg(L, 1)
+	q := quicksort{L: L, before: optional(L, 2, functionArg, nil), items: make([]lua.LValue, t.Len())}
+	for i := range q.items {
+		q.items[i] = t.RawGetInt(i + 1)
+	}
+	q.sort(0, len(q.items)-1)
+	for i, v := range q.items {
+		t.RawSetInt(i+1, v)
+	}
+	return 0
+}
+
+// quicksort takes the median of three as its pivot. That leaves equal items in
+// the order that PUC Lua 5.1 does, and notices the same bad order functions,
+// where the slices package would do neither.
+type quicksort struct {
+	L      *lua.LState
+	before *lua.LFunction
+	items  []lua.LValue
+	steps  int
+}
+
+func (q *quicksort) less(a, b lua.LValue) bool {
+	q.steps++
+	checkContextAt(q.L, q.steps)
+	if q.before != nil {
+		return lua.LVAsBool(call(q.L, q.before, a, b))
+	}
+	if x, ok := a.(lua.LString); ok {
+		if y, ok := b.(lua.LString); ok {
+			return x < y
+		}
+	}
+	return q.L.LessThan(a, b)
+}
+
+func (q *quicksort) swap(i, j int) { q.items[i], q.items[j] = q.items[j], q.items[i] }
+
+// order swaps two items if the later belongs first, and reports that.
+func (q *quicksort) order(i, j int) bool {
+	wrong := q.less(q.items[j], q.items[i])
+	if wrong {
+		q.swap(i, j)
+	}
+	return wrong
+}
+
+func (q *quicksort) sort(low, high int) {
+	for low < high {
+		middle := (low + high) / 2
+		if q.order(low, high); middle > low && !q.order(low, middle) {
+			q.order(middle, high)
+		}
+		if high-low < 3 {
+			return
+		}
+		// Recursing into the smaller side keeps the depth logarithmic.
+		if at := q.partition(low, middle, high); at-low < high-at {
+			q.sort(low, at-1)
+			low = at + 1
+		} else {
+			q.sort(at+1, high)
+			high = at - 1
+		}
+	}
+}
+
+// partition returns the final place of the pivot, which starts in the middle.
+func (q *quicksort) partition(low, middle, high int) int {
+	pivot := q.items[middle]
+	q.swap(middle, high-1)
+	for i, j := low+1, high-2; ; i, j = i+1, j-1 {
+		for ; q.less(q.items[i], pivot); i++ {
+			q.check(i <= high && i+1 < len(q.items))
+		}
+		for ; q.less(pivot, q.items[j]); j-- {
+			q.check(j >= low && j > 0)
+		}
+		if j < i {
+			q.swap(high-1, i)
+			return i
+		}
+		q.swap(i, j)
+		q.check(j > 0)
+	}
+}
+
+func (q *quicksort) check(inBounds bool) {
+	if !inBounds {
+		q.L.RaiseError("invalid order function for sorting")
+	}
+}
