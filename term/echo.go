@@ -62,8 +62,9 @@ func (t *Terminal) expectEcho(text string, l look, ready bool) *echo {
 		e.onScreen, e.drawn, e.certain = true, prompt+squeeze(text), l.Reading && !l.Outside && !l.Hidden
 		e.rightPrompt = len(squeeze(s.Line(s.Cursor.Row))) - len(prompt)
 	}
-	pending := t.echoes.pending
-	t.echoes.pending = append(pending[max(len(pending)-mostEchoes+1, 0):], e)
+	if t.echoes.pending = append(t.echoes.pending, e); len(t.echoes.pending) > mostEchoes {
+		t.echoes.pending = t.echoes.pending[1:]
+	}
 	return e
 }
 

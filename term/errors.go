@@ -1,6 +1,7 @@
 package term
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -47,9 +48,5 @@ func (e *Error) Unwrap() error { return e.Err }
 // failf makes an Error. The format may wrap one error with %w.
 func failf(kind Kind, format string, args ...any) *Error {
 	err := fmt.Errorf(format, args...)
-	e := &Error{Kind: kind, Message: err.Error()}
-	if wrapper, ok := err.(interface{ Unwrap() error }); ok { //nolint:errorlint // only this layer is wanted
-		e.Err = wrapper.Unwrap()
-	}
-	return e
+	return &Error{Kind: kind, Message: printable(err.Error()), Err: errors.Unwrap(err)}
 }

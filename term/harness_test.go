@@ -108,9 +108,9 @@ func (s session) capture(expr string) string {
 	return m.Groups[0].Text
 }
 
-func (s session) before(p term.Pattern, options ...term.ExpectOptions) string {
+func (s session) before(p term.Pattern) string {
 	s.t.Helper()
-	m, err := s.Expect(s.t.Context(), p, options...)
+	m, err := s.Expect(s.t.Context(), p)
 	s.ok(err)
 	text, err := m.Before()
 	s.ok(err)
@@ -160,7 +160,7 @@ func equal[T comparable](t testing.TB, got, want T) {
 }
 
 // fails checks an error's kind, and that its text holds each of the parts.
-func fails(t testing.TB, err error, kind term.Kind, parts ...string) *term.Error {
+func fails(t testing.TB, err error, kind term.Kind, parts ...string) {
 	t.Helper()
 	var e *term.Error
 	if !errors.As(err, &e) || e.Kind != kind {
@@ -171,7 +171,6 @@ func fails(t testing.TB, err error, kind term.Kind, parts ...string) *term.Error
 			t.Fatalf("the error lacks %q:\n%v", part, e)
 		}
 	}
-	return e
 }
 
 func running(pid int) bool {

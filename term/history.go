@@ -90,7 +90,7 @@ func (h *historySearch) search(t *Terminal, afresh bool) (m *Match, fresh bool) 
 	// A match may take in the rows to come, so the next search goes a screenful back.
 	resumed := h.from > 0 && len(p.rows) > 0 && p.next-int64(len(p.rows)) == h.from
 	h.from = p.next - int64(p.screen.Rows)
-	text := append(p.text, p.screen.Flatten(Region{}).Text...)
+	text := slices.Concat(p.text, p.screen.Flatten(Region{}).Text)
 	find := func(wantFresh bool) *Match {
 		found, ok := h.pattern.Find(text, func(start, _ int) bool {
 			row := p.rowAt(start)

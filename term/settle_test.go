@@ -68,7 +68,7 @@ func TestTimeoutSaysWhatTheProgramIsDoing(t *testing.T) {
 	}
 	s.line("less lines.txt")
 	s.settle()
-	fails(t, missed("Line 7 of teh file"), term.KindTimeout, "less is in the foreground, waiting for input",
+	fails(t, missed("Line 7 of tha file"), term.KindTimeout, "less is in the foreground, waiting for input",
 		`closest text on the screen is "line 7 of the file", at row 7`)
 	fails(t, missed(`line \d+`), term.KindTimeout, "looks like a regular expression")
 	s.key("q")

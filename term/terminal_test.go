@@ -207,10 +207,10 @@ func TestEchoedSecretIsRedacted(t *testing.T) {
 	s.settle()
 	equal(t, s.Screen().Line(1), "Key> "+secret)
 	_, err := s.Wait(t.Context(), term.Text(secret+"!"), term.WaitOptions{Timeout: time.Millisecond})
-	message := fails(t, err, term.KindTimeout, "Key> ********").Error()
+	fails(t, err, term.KindTimeout, "Key> ********")
 	s.ok(s.Resize(t.Context(), 90, 30))
 	s.ok(s.Close())
-	for name, content := range map[string]string{"error": message, "log": s.file("log"), "cast": s.file("cast"), "show": shown.String()} {
+	for name, content := range map[string]string{"error": err.Error(), "log": s.file("log"), "cast": s.file("cast"), "show": shown.String()} {
 		if strings.Contains(content, "hün") || strings.Contains(content, "ter2") {
 			t.Errorf("the %s holds the secret:\n%s", name, content)
 		}

@@ -60,7 +60,7 @@ func (d *Drawing) Restore(dst []byte) []byte {
 func draws(seq string) bool {
 	body, isControl := strings.CutPrefix(seq, "[")
 	if !isControl {
-		return len(seq) == 1 && strings.Contains("78DEHM", seq) || seq == "(0" || seq == "(B"
+		return len(seq) == 1 && strings.ContainsAny(seq, "78DEHM") || seq == "(0" || seq == "(B"
 	}
 	if body == "" {
 		return false
@@ -69,6 +69,6 @@ func draws(seq string) bool {
 	if final == "h" || final == "l" {
 		return params == "4" || params == "?7" || params == "?25"
 	}
-	return strings.Trim(params, "0123456789;:") == "" && strings.Contains("@ABCDEFGHIJKLMPSTXZ`abdefmrsu", final) &&
+	return strings.Trim(params, "0123456789;:") == "" && strings.ContainsAny(final, "@ABCDEFGHIJKLMPSTXZ`abdefmrsu") &&
 		(final != "J" || params != "3") // that one would erase the watcher's scrollback
 }
