@@ -1,0 +1,61 @@
+# Building leaves out the man page converter of urfave/cli, which slows every start.
+flags := "-trimpath -tags urfave_cli_no_docs"
+platforms := "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64"
+
+# Build bin/skhost
+build:
+    CGO_ENABLED=0 go build {{ flags }} -o bin/skhost ./cmd/skhost
+
+# Run the tests; those that need a missing program are skipped by name
+test:
+    go test ./...
+
+# Run the tests under the race detector
+test-race:
+    go test -race ./...
+
+# Drive real VS Code; needs code-server and chromium on PATH
+test-vscode:
+    go test -tags vscode -count 1 ./scripts/vscode/
+
+# Run go vet, golangci-lint and luacheck
+lint:
+    go vet -tags vscode ./...
+    GOOS=darwin go vet ./...
+    golangci-lint run --build-tags vscode
+    luacheck --quiet .
+
+# Time skhost beside the peers that are installed; takes -rounds N, -only REGEXP and -mb N
+bench *args:
+    go run ./scripts/bench {{ args }}
+
+# Time a key and its settled screen, then count early screens and failed dialogues, idle and under load
+bench-settle:
+    go test ./term -run '^$' -bench KeyThenSettle -benchtime 200x
+    go test ./term -run '^$' -bench Early -benchtime 100x -timeout 1h
+    go test ./term -run '^$' -bench Steady -benchtime 200x -timeout 1h
+
+# Fuzz each parser in turn
+fuzz time="5m":
+    #!/usr/bin/env bash
+    set -euo pipefail
+    for package in $(go list ./...); do
+        for target in $(go test -list '^Fuzz' "$package" | grep '^Fuzz'); do
+            go test "$package" -run '^$' -fuzz "^$target\$" -fuzztime {{ time }}
+        done
+    done
+
+# Write an archive for each platform into dist/
+dist:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    rm -rf dist
+    for platform in {{ platforms }}; do
+        name=skhost-${platform/\//-}
+        CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} go build {{ flags }} -ldflags '-s -w' -o "dist/$name/skhost" ./cmd/skhost
+        cp -R README.md CHANGELOG.md LICENSE term/render/LICENSE-DejaVu docs "dist/$name"
+        mkdir "dist/$name/scripts"
+        cp -R scripts/examples "dist/$name/scripts"
+        tar -C dist -czf "dist/$name.tar.gz" "$name"
+        rm -r "dist/$name"
+    done
