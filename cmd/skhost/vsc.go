@@ -187,6 +187,8 @@ func vscInstall(c *cli.Context, words []string) error {
 	err := vscode.Install(c.Context, c.String("bin"), words, c.App.Writer)
 	if errors.Is(err, exec.ErrNotFound) {
 		return fmt.Errorf("%q is not on PATH; name the editor's command with --bin", c.String("bin"))
+	} else if err != nil {
+		return cli.Exit(err.Error(), 1) // or the editor's own status would pass for ours
 	}
-	return err
+	return nil
 }
