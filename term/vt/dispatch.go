@@ -224,7 +224,9 @@ func (e *native) dispatchExtended(final byte, ahead []byte) {
 	case "=u":
 		e.changeKitty(e.param(0), e.paramOr(1, 1))
 	case "?u":
-		e.replyf("\x1b[?%du", e.kittyFlags())
+		if !e.started { // the reply has this form too, with a number
+			e.replyf("\x1b[?%du", e.kittyFlags())
+		}
 	case "?m": // XTQMODKEYS
 		if e.param(0) == 4 {
 			e.replyf("\x1b[>4;%dm", e.input.ModifyOtherKeys)

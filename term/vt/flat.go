@@ -9,6 +9,7 @@ type Flat struct {
 	Text   []byte
 	Cursor int // the cursor's offset in Text, or -1 outside the region
 
+	outdated  bool    // nothing is fresh
 	screen    *Screen // cropped to the region
 	top, left int     // the rows and columns that the region leaves out
 	spans     []span  // one for each row
@@ -19,7 +20,7 @@ type span struct{ offset, cols int32 }
 
 // Flatten returns the text inside r. Soft wraps count only if r has the full width.
 func (s *Screen) Flatten(r Region) *Flat {
-	f := &Flat{Cursor: -1, screen: s.Crop(r)}
+	f := &Flat{Cursor: -1, screen: s.Crop(r), outdated: s.outdated != nil && s.outdated.Load()}
 	f.top, _ = clip(r.Row, r.Rows, s.Rows)
 	f.left, _ = clip(r.Col, r.Cols, s.Cols)
 	s = f.screen
@@ -83,7 +84,7 @@ func (f *Flat) Pos(offset int) (row, col int) {
 // Fresh says whether some cell of Text[start:end] was printed since the last
 // Mark. Being scrolled, shifted or erased does not count.
 func (f *Flat) Fresh(start, end int) bool {
-	if start >= end {
+	if start >= end || f.outdated {
 		return false
 	}
 	s := f.screen

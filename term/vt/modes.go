@@ -2,6 +2,7 @@ package vt
 
 import (
 	"bytes"
+	"sync/atomic"
 
 	"github.com/skhost/skhost/term/key"
 )
@@ -189,6 +190,7 @@ func (e *native) hold(ahead []byte) {
 	const lookahead = 16 << 10
 	if !bytes.Contains(ahead[:min(len(ahead), lookahead)], []byte("\x1b[?2026l")) {
 		e.held = e.freeze()
+		e.held.outdated = new(atomic.Bool)
 	}
 }
 

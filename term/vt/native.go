@@ -156,6 +156,9 @@ func (e *native) Mark() {
 	e.loadPen()
 	e.history.freshFrom = e.history.next
 	e.screen = nil
+	if e.held != nil {
+		e.held.outdated.Store(true)
+	}
 }
 
 func (e *native) Scrollback() (first, next int64) { return e.history.first, e.history.next }

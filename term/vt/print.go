@@ -38,8 +38,12 @@ func (e *native) printRun(p []byte) int {
 	for i < len(p) && x < len(cells) {
 		b := p[i]
 		if b-' ' < del-' ' {
-			n := copyASCII(cells[x:], p[i:], ink)
-			x, i = x+n, i+n
+			cells[x] = ink | cell(b)
+			x, i = x+1, i+1
+			if i < len(p) && p[i]-' ' < del-' ' { // not just the space between two words of another script
+				n := copyASCII(cells[x:], p[i:], ink)
+				x, i = x+n, i+n
+			}
 			continue
 		}
 		if b < utf8.RuneSelf {
@@ -195,7 +199,9 @@ func (e *native) join(r rune, class class) bool {
 		return true
 	}
 	c = c&^(valueMask|stampMask) | cellCluster | cell(e.tab.textID(text)) | e.stamp
-	line.edit(e.cols, 0)[x] = c
+	if line.edit(e.cols, 0)[x] = c; c&cellWide != 0 {
+		line.cells[x+1] = c&inkMask | cellTail
+	}
 	if e.is(modeGraphemes) && c&cellWide == 0 && displaywidth.Bytes(text) > 1 {
 		e.widen(x, c)
 	}

@@ -3,6 +3,7 @@ package vt
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -54,7 +55,7 @@ func appendRecord(b []byte, r *row, cols int, t *tables, stamp cell) []byte {
 	links := maxRowLinks
 	for len(cells) > 0 {
 		c := cells[0]
-		if c&inkMask != ink && c&cellTail == 0 {
+		if c&inkMask != ink {
 			ink = c & inkMask
 			token := byte(tokenInk)
 			if c&stampMask == stamp {
@@ -67,32 +68,15 @@ func appendRecord(b []byte, r *row, cols int, t *tables, stamp cell) []byte {
 			b, links = appendInk(b, token, t.pens[c.pen()], t, links)
 		}
 		switch v := c &^ inkMask; {
-		case v < utf8.RuneSelf:
-			for len(cells) >= 8 {
-				// Each of these is its ASCII byte if the ink is the same, and more if not.
-				n := (*[8]cell)(cells)
-				c0, c1, c2, c3, c4, c5, c6, c7 := n[0]^ink, n[1]^ink, n[2]^ink, n[3]^ink, n[4]^ink, n[5]^ink, n[6]^ink, n[7]^ink
-				if c0|c1|c2|c3|c4|c5|c6|c7 >= utf8.RuneSelf {
-					break
-				}
-				b = binary.LittleEndian.AppendUint64(b, uint64(c0|c1<<8|c2<<16|c3<<24|c4<<32|c5<<40|c6<<48|c7<<56))
-				cells = cells[8:]
-			}
-			for len(cells) > 0 && cells[0]^ink < utf8.RuneSelf {
-				b, cells = append(b, byte(cells[0])), cells[1:]
-			}
+		case v&(cellCluster|cellPad) == 0:
+			b, cells = appendRunes(b, cells, ink)
 			continue
-		case v < cellCluster:
-			b = append(b, tokenRune|byte(v>>16), byte(v>>8), byte(v))
-		case v&cellTail != 0:
 		case v&cellPad != 0:
 			if r.wrapped && len(cells) == 1 {
 				b = append(b, tokenPad)
 			} else {
 				b = append(b, 0)
 			}
-		case v&cellCluster == 0:
-			b = append(b, tokenRune|tokenWide|byte(v>>16), byte(v>>8), byte(v))
 		default:
 			text, token := t.texts[v&valueMask], byte(tokenCluster)
 			if v&cellWide != 0 {
@@ -103,6 +87,37 @@ func appendRecord(b []byte, r *row, cols int, t *tables, stamp cell) []byte {
 		cells = cells[1:]
 	}
 	return b
+}
+
+// appendRunes packs cells while they are single runes in that ink, and returns the rest.
+func appendRunes(b []byte, cells []cell, ink cell) ([]byte, []cell) {
+	for len(cells) >= 8 {
+		// Each of these is its ASCII byte if the ink is the same, and more if not.
+		n := (*[8]cell)(cells)
+		c0, c1, c2, c3, c4, c5, c6, c7 := n[0]^ink, n[1]^ink, n[2]^ink, n[3]^ink, n[4]^ink, n[5]^ink, n[6]^ink, n[7]^ink
+		if c0|c1|c2|c3|c4|c5|c6|c7 >= utf8.RuneSelf {
+			break
+		}
+		b = binary.LittleEndian.AppendUint64(b, uint64(c0|c1<<8|c2<<16|c3<<24|c4<<32|c5<<40|c6<<48|c7<<56))
+		cells = cells[8:]
+	}
+	// Mixed text defeats branch prediction, so every cell stores four bytes and keeps what it needs.
+	n := len(b)
+	b = slices.Grow(b, 3*len(cells)+4)
+	b = b[:cap(b)]
+	for i, c := range cells {
+		if c ^= ink; c&^(valueMask|cellWide|cellTail) != 0 {
+			return b[:n], cells[i:]
+		}
+		token, size := uint32(c)<<24, 1
+		long := (uint32(c&valueMask) | uint32(c&cellWide/cellWide)*(tokenWide<<16) | tokenRune<<16) << 8
+		if c >= utf8.RuneSelf {
+			token, size = long, 3
+		}
+		binary.BigEndian.PutUint32(b[n:n+4], token)
+		n += size & (int(c/cellTail) - 1)
+	}
+	return b[:n], nil
 }
 
 // appendInk appends an ink token, with p's link if that fits in room, and returns the room left.

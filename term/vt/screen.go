@@ -3,6 +3,7 @@ package vt
 import (
 	"iter"
 	"strings"
+	"sync/atomic"
 
 	"github.com/skhost/skhost/term/key"
 )
@@ -18,11 +19,12 @@ type Screen struct {
 	Modes      key.Modes
 	Shell      Shell
 
-	tab     tables
-	rows    []frozenRow
-	stamp   cell // the stamp of fresh cells
-	pending bool // the cursor is on the last character printed, and the next one wraps
-	outside bool // Crop left the cursor out
+	tab      tables
+	rows     []frozenRow
+	stamp    cell         // the stamp of fresh cells
+	outdated *atomic.Bool // for a held screen: there has been a Mark since, so none of it is fresh
+	pending  bool         // the cursor is on the last character printed, and the next one wraps
+	outside  bool         // Crop left the cursor out
 }
 
 // Cursor is where the next character goes.
