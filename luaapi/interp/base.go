@@ -139,7 +139,12 @@ func (s *State) baseLoad(L *lua.LState) int {
 		}
 		name = "=(load)"
 	}
-	fn, err := s.load(chunkName(optional(L, 2, stringArg, name)), source, nil)
+	name = optional(L, 2, stringArg, name)
+	short := chunkName(name)
+	if name != source {
+		s.chunks[short] = name
+	}
+	fn, err := s.load(short, source, nil)
 	return loaded(L, fn, err, 4)
 }
 

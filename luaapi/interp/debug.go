@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -61,24 +62,21 @@ func (s *State) debugGetInfo(L *lua.LState) int {
 			}
 		}
 	}
-	what, source, first, last := "tail", "=(tail call)", -1, -1
+	what, short, first, last := "tail", "(tail call)", -1, -1
 	switch {
 	case fn == nil:
 	case fn.IsG:
-		what, source = "C", "=[C]"
+		what, short = "C", "[C]"
 	default:
-		what, source, first, last = "Lua", "@"+fn.Proto.SourceName, fn.Proto.LineDefined, fn.Proto.LastLineDefined
+		what, short, first, last = "Lua", fn.Proto.SourceName, fn.Proto.LineDefined, fn.Proto.LastLineDefined
 		if first == 0 {
 			what, last = "main", 0
-		}
-		if !s.chunks[fn.Proto.SourceName] {
-			source = "=" + fn.Proto.SourceName
 		}
 	}
 	info := L.CreateTable(0, 9)
 	info.RawSetString("what", lua.LString(what))
-	info.RawSetString("source", lua.LString(source))
-	info.RawSetString("short_src", lua.LString(source[1:]))
+	info.RawSetString("source", lua.LString(cmp.Or(s.chunks[short], "="+short)))
+	info.RawSetString("short_src", lua.LString(short))
 	info.RawSetString("currentline", lua.LNumber(at.Line))
 	info.RawSetString("linedefined", lua.LNumber(first))
 	info.RawSetString("lastlinedefined", lua.LNumber(last))

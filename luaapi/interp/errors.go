@@ -191,7 +191,7 @@ func (s *State) cutPosition(message string) (file string, line int, rest string,
 		}
 		file = head[:colon]
 		line, err := strconv.Atoi(head[colon+1 : end])
-		if err == nil && (s.chunks[file] || strings.HasPrefix(file, `[string "`)) {
+		if err == nil && (s.chunks[file] != "" || strings.HasPrefix(file, `[string "`)) {
 			return file, line, message[end+2:], true
 		}
 	}

@@ -16,7 +16,7 @@ import (
 // Load compiles source, which may begin with a BOM or a #! line. Positions in
 // errors and frames carry name. A failure is an [*Error] with Syntax set.
 func (s *State) Load(name, source string) (*lua.LFunction, error) {
-	s.chunks[name] = true
+	s.chunks[name] = "@" + name
 	return s.load(name, source, nil)
 }
 
@@ -37,7 +37,7 @@ func (s *State) load(name, source string, scope *compile.Scope) (*lua.LFunction,
 func (s *State) LoadFile(file string) (*lua.LFunction, error) {
 	fn, err := s.loadFile(file)
 	if err == nil {
-		s.setScriptFolder(path.Dir(file))
+		s.modules.scriptFolder = path.Dir(file)
 	}
 	return fn, err
 }
@@ -86,7 +86,7 @@ func (s *State) NewSession() *Session { return &Session{state: s} }
 // Load is [State.Load] within the session. Loading alone changes nothing, so a
 // REPL may try "return "+line first.
 func (n *Session) Load(name, source string) (*lua.LFunction, error) {
-	n.state.chunks[name] = true
+	n.state.chunks[name] = "=" + name
 	return n.state.load(name, source, &n.scope)
 }
 

@@ -38,7 +38,7 @@ func (s *State) openMath() {
 		{"max", extreme(func(x, best float64) bool { return x > best })},
 		{"min", extreme(func(x, best float64) bool { return x < best })},
 		{"modf", mathModf},
-		{"pow", binary(math.Pow)},
+		{"pow", binary(number.Pow)},
 		{"rad", unary(func(x float64) float64 { return x * (math.Pi / 180) })},
 		{"random", func(L *lua.LState) int { return mathRandom(L, generator) }},
 		{"randomseed", func(L *lua.LState) int {

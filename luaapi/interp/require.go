@@ -50,28 +50,13 @@ func (s *State) openPackage() {
 	m.pkg.RawSetString("preload", m.preload)
 	m.pkg.RawSetString("loaders", loaders)
 	m.pkg.RawSetString("searchers", loaders)
-	m.pkg.RawSetString("path", lua.LString("./?.lua;./?/init.lua"+s.configuredTemplates()))
+	m.pkg.RawSetString("path", lua.LString("./?.lua;./?/init.lua"))
 	m.pkg.RawSetString("cpath", lua.LString(""))
 	m.pkg.RawSetString("config", lua.LString("/\n;\n?\n!\n-"))
 	// gopher-lua's PreloadModule and RegisterModule look here.
 	s.L.G.Registry.RawSetString("_LOADED", m.loaded)
 	s.define(s.L.Env, []function{{"require", s.require}, {"module", s.module}})
 }
-
-// plainFolder reports whether package.path can express the folder's name.
-func plainFolder(folder string) bool { return !strings.ContainsAny(folder, ";?") }
-
-func (s *State) configuredTemplates() string {
-	var b strings.Builder
-	for _, folder := range s.cfg.Path {
-		if folder != "" && plainFolder(folder) {
-			b.WriteString(";" + folder + "/?.lua;" + folder + "/?/init.lua")
-		}
-	}
-	return b.String()
-}
-
-func (s *State) setScriptFolder(folder string) { s.modules.scriptFolder = folder }
 
 // candidates lists the files that may hold a module, in the order of search.
 func (s *State) candidates(name string) []string {

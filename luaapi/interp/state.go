@@ -63,8 +63,8 @@ type State struct {
 	ctx     context.Context
 	main    coroutine
 	running *coroutine
-	idle    []*lua.LState   // threads that finished cleanly, for reuse
-	chunks  map[string]bool // names of loaded files, to recognise positions in messages
+	idle    []*lua.LState     // threads that finished cleanly, for reuse
+	chunks  map[string]string // from the name in positions to debug.getinfo's source
 	closed  bool
 
 	coroutines resources[*coroutine, coroutineHandle] // those that hold a goroutine
@@ -96,7 +96,7 @@ func New(cfg Config) (*State, error) {
 	}
 	cfg.Stdout, cfg.Stderr = shareWriters(cfg.Stdout, cfg.Stderr)
 
-	s := &State{cfg: cfg, ctx: context.Background(), chunks: map[string]bool{}}
+	s := &State{cfg: cfg, ctx: context.Background(), chunks: map[string]string{}}
 	s.running = &s.main
 	s.L = lua.NewState(lua.Options{
 		SkipOpenLibs:        true,

@@ -3,8 +3,8 @@
 // It mends the source text, parses it with gopher-lua's parser, and generates
 // the code itself. gopher-lua's generator silently miscompiles multiple
 // assignment (yuin/gopher-lua#440), goto, break, and some table constructors,
-// conditions and concatenations; the tests list the cases. It also keeps no
-// names for error messages.
+// calls and loops; TestUpstreamFaults in package interp lists the cases. It
+// also keeps no names for error messages.
 package compile
 
 import (

@@ -221,7 +221,8 @@ func (f *function) arithmetic(e *ast.ArithmeticOpExpr, to int) {
 	case "*":
 		op = lua.OP_MUL
 	case "^":
-		op = lua.OP_POW
+		f.operator(power, to, e.Line(), e.Lhs, e.Rhs)
+		return
 	case "%":
 		f.operator(modulo, to, e.Line(), e.Lhs, e.Rhs)
 		return

@@ -22,6 +22,7 @@ var (
 	concatenate = &lua.LFunction{IsG: true, GFunction: concat}
 	// The VM's "%" is C's fmod with the sign mended: 1 % 0.1 is not 0 there.
 	modulo        = &lua.LFunction{IsG: true, GFunction: mod}
+	power         = &lua.LFunction{IsG: true, GFunction: pow}
 	floorDivide   = &lua.LFunction{IsG: true, GFunction: idiv}
 	trimmedLength = &lua.LFunction{IsG: true, GFunction: length}
 )
@@ -40,7 +41,6 @@ func StringArithmetic(meta *lua.LTable) {
 	define("__sub", func(a, b float64) float64 { return a - b })
 	define("__mul", func(a, b float64) float64 { return a * b })
 	define("__div", func(a, b float64) float64 { return a / b })
-	define("__pow", math.Pow)
 	meta.RawSetString("__unm", &lua.LFunction{IsG: true, GFunction: func(L *lua.LState) int {
 		L.SetTop(1)
 		L.Push(L.Get(1))
@@ -52,6 +52,8 @@ func mod(L *lua.LState) int {
 	// The conversion keeps Go from fusing the product with the difference.
 	return arithmetic(L, "__mod", func(a, b float64) float64 { return a - float64(math.Floor(a/b)*b) })
 }
+
+func pow(L *lua.LState) int { return arithmetic(L, "__pow", number.Pow) }
 
 func idiv(L *lua.LState) int {
 	return arithmetic(L, "__idiv", func(a, b float64) float64 { return math.Floor(a / b) })

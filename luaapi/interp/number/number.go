@@ -1,4 +1,4 @@
-// Package number converts between Lua numbers and text as PUC Lua 5.1 does.
+// Package number reads, writes and raises Lua numbers as PUC Lua 5.1 does.
 package number
 
 import (
