@@ -56,7 +56,7 @@ func (e *native) dispatchOSC(terminator string) {
 
 // printableText returns text as valid UTF-8 without controls.
 func printableText(text []byte) []byte {
-	if !bytes.ContainsFunc(text, func(r rune) bool { return r >= del }) {
+	if !bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' || r >= del }) {
 		return text
 	}
 	return bytes.Map(func(r rune) rune {
