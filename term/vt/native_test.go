@@ -104,6 +104,24 @@ func TestSequences(t *testing.T) {
 	}
 }
 
+// The fast path decodes UTF-8 itself. Fed a byte at a time, the standard library does.
+func TestEveryUTF8Form(t *testing.T) {
+	whole, split := small(""), small("")
+	edges := []byte{0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0}
+	for lead := 0x80; lead <= 0xff; lead++ {
+		for i := range len(edges) * len(edges) {
+			text := []byte{'\r', 'a', byte(lead), edges[i/len(edges)], edges[i%len(edges)], 0xbf, '\r', '\r'}
+			for i := range text {
+				split.Feed(text[i : i+1])
+			}
+			whole.Feed(text)
+			if got, want := whole.Screen().Text(), split.Screen().Text(); got != want {
+				t.Fatalf("%q gives %q, want %q", text, got, want)
+			}
+		}
+	}
+}
+
 func TestStyles(t *testing.T) {
 	for text, want := range map[string]Style{
 		"^[1;2;3;5;7;8;9;53mx":               {Attr: Bold | Faint | Italic | Blink | Inverse | Hidden | Strike | Overline},

@@ -34,36 +34,16 @@ func (e *native) printRun(p []byte) int {
 	all := line.edit(e.cols, 0)
 	cells, start := all[:e.rightEdge()+1], e.x
 	splits := cells[start]&cellTail != 0
-	ink, x, i := e.ink, start, 0
-	for i < len(p) && x < len(cells) {
-		b := p[i]
-		if b-' ' < del-' ' {
-			cells[x] = ink | cell(b)
-			x, i = x+1, i+1
-			if i < len(p) && p[i]-' ' < del-' ' { // not just the space between two words of another script
-				n := copyASCII(cells[x:], p[i:], ink)
-				x, i = x+n, i+n
-			}
-			continue
+	i := copyASCII(cells[start:], p, e.ink)
+	x := start + i
+	// In mode 2027 a first rune may continue the character before it.
+	if i < len(p) && p[i] >= utf8.RuneSelf && (i > 0 || !e.is(modeGraphemes)) {
+		var refuse class
+		if e.is(modeGraphemes) {
+			refuse = classJoins
 		}
-		if b < utf8.RuneSelf {
-			break
-		}
-		r, size := utf8.DecodeRune(p[i:])
-		class := classOf(r)
-		width := int(class & classWidth)
-		if size == 1 || width == 0 || x+width > len(cells) {
-			break
-		}
-		if e.is(modeGraphemes) && (class&classJoins != 0 || x == start) {
-			break
-		}
-		if width == 2 {
-			cells[x], cells[x+1] = ink|cellWide|cell(r), ink|cellTail
-		} else {
-			cells[x] = ink | cell(r)
-		}
-		x, i = x+width, i+size
+		written, taken := copyRunes(cells[x:], p[i:], e.ink, refuse)
+		x, i = x+written, i+taken
 	}
 	if x == start {
 		return 0
@@ -102,6 +82,55 @@ func copyASCII(cells []cell, p []byte, ink cell) int {
 		cells[i] = ink | cell(p[i])
 	}
 	return i
+}
+
+// copyRunes is copyASCII for any script, and returns the cells written and the
+// bytes taken. It stops at whatever needs more than a look-up: a class to refuse
+// or not yet loaded, no width, invalid UTF-8, or the last bytes of p. It decodes
+// in place because a call in this loop slows all of it.
+func copyRunes(cells []cell, p []byte, ink cell, refuse class) (x, i int) {
+	for i+utf8.UTFMax <= len(p) && x < len(cells) {
+		w := binary.LittleEndian.Uint32(p[i : i+utf8.UTFMax])
+		if byte(w)-' ' < del-' ' {
+			cells[x] = ink | cell(byte(w))
+			x, i = x+1, i+1
+			continue
+		}
+		var r uint32
+		var size int
+		switch {
+		case w&0xc0c0f0 == 0x8080e0:
+			if r, size = w&0x0f<<12|w>>2&0xfc0|w>>16&0x3f, 3; r < 0x800 || r-0xd800 < 0x800 {
+				return x, i
+			}
+		case w&0xc0e0 == 0x80c0:
+			if r, size = w&0x1f<<6|w>>8&0x3f, 2; r < 0xa0 {
+				return x, i
+			}
+		case w&0xc0c0c0f8 == 0x808080f0:
+			if r, size = w&0x07<<18|w&0x3f00<<4|w>>10&0xfc0|w>>24&0x3f, 4; r < 0x10000 || r > utf8.MaxRune {
+				return x, i
+			}
+		default:
+			return x, i
+		}
+		page := classPages[r/pageSize].Load()
+		if page == nil {
+			break
+		}
+		switch class := page[r%pageSize] & (classWidth | refuse); {
+		case class == 1:
+			cells[x] = ink | cell(r)
+			x++
+		case class == 2 && x+1 < len(cells):
+			cells[x], cells[x+1] = ink|cellWide|cell(r), ink|cellTail
+			x += 2
+		default:
+			return x, i
+		}
+		i += size
+	}
+	return x, i
 }
 
 // advanceTo puts the cursor after text that ends before x. At the end of the

@@ -110,7 +110,7 @@ func appendRunes(b []byte, cells []cell, ink cell) ([]byte, []cell) {
 			return b[:n], cells[i:]
 		}
 		token, size := uint32(c)<<24, 1
-		long := (uint32(c&valueMask) | uint32(c&cellWide/cellWide)*(tokenWide<<16) | tokenRune<<16) << 8
+		long := uint32(c)<<8 | uint32(c&cellWide)*tokenWide | tokenRune<<24 // cellWide is 1<<24
 		if c >= utf8.RuneSelf {
 			token, size = long, 3
 		}
