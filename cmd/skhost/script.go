@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skhost/skhost/host"
+	"github.com/skhost/skhost/term/suggest"
+)
+
+// version is set for a release, with -ldflags "-X main.version=...".
+var version string
+
+func scriptFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "e", Usage: "run `CODE` in place of a file"},
+		&cli.BoolFlag{Name: "version", Usage: "print the version", DisableDefaultText: true},
+	}
+}
+
+// keepScriptArguments stops the first argument of "skhost -e CODE doc" from being taken for a command.
+func keepScriptArguments(c *cli.Context) error {
+	if c.IsSet("e") {
+		c.Command.Subcommands = nil
+	}
+	return nil
+}
+
+// runScript is the action when no command is named.
+func runScript(c *cli.Context) error {
+	if c.Bool("version") {
+		return printVersion(c)
+	}
+	cfg, err := hostConfig(c)
+	if err != nil {
+		return err
+	}
+	if c.IsSet("e") {
+		cfg.Args = c.Args().Slice()
+		return withHost(c, cfg, func(h *host.Host) error { return h.RunString(c.Context, "(command line)", c.String("e")) })
+	}
+	if !c.Args().Present() {
+		return cli.ShowAppHelp(c)
+	}
+	script := c.Args().First()
+	if cfg.Args = c.Args().Tail(); len(cfg.Args) > 0 && cfg.Args[0] == "--" {
+		cfg.Args = cfg.Args[1:]
+	}
+	if script == "-" {
+		source, err := readStdin(c.Context)
+		if err != nil {
+			return err
+		}
+		return withHost(c, cfg, func(h *host.Host) error { return h.RunString(c.Context, "stdin", source) })
+	}
+	if _, err := os.Stat(script); errors.Is(err, fs.ErrNotExist) {
+		return noSuchScript(c, script)
+	}
+	return withHost(c, cfg, func(h *host.Host) error { return h.RunFile(c.Context, script) })
+}
+
+// readStdin reads on a goroutine, since a signal cannot interrupt the read.
+func readStdin(ctx context.Context) (string, error) {
+	var source []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		source, err = io.ReadAll(os.Stdin)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return string(source), err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+func noSuchScript(c *cli.Context, name string) error {
+	if name == "help" {
+		return cli.ShowAppHelp(c)
+	}
+	if strings.ContainsAny(name, "./") {
+		return usageError(c, "cannot open %s: no such file", name)
+	}
+	var known []string
+	for _, command := range c.App.Commands {
+		known = append(known, command.Name)
+	}
+	if _, err := os.Stat(name + ".lua"); err == nil {
+		known = []string{name + ".lua"}
+	}
+	return usageError(c, "%q is neither a command nor a file%s", name, suggest.Hint(name, known))
+}
+
+func printVersion(c *cli.Context) error {
+	name := version
+	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
+		name = info.Main.Version
+	}
+	_, err := fmt.Fprintln(c.App.Writer, "skhost", name)
+	return err
+}

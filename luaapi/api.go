@@ -1,0 +1,239 @@
+// Package luaapi is the sk module: it translates between Lua and package term, and
+// holds no terminal logic. Programs that embed skhost use package host. The names
+// exported here serve skhost's own front ends, and may change.
+//
+// Each function, method, field and option is declared once, in a group (see
+// declare.go). Argument checks, the reference and completion all come from that.
+package luaapi
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/luaapi/interp"
+	"github.com/skhost/skhost/term"
+)
+
+// Config adds what the sk module needs to the configuration of a Lua state.
+type Config struct {
+	interp.Config
+	// Libraries holds the bundled libraries, as sk/NAME.lua.
+	Libraries fs.FS
+	// Timeout is the default of every wait; zero means 10 s.
+	Timeout time.Duration
+	// Show mirrors the output of each terminal to Stdout.
+	Show bool
+	// AllowSpawn decides on each sk.spawn in the sandbox; nil denies them all.
+	AllowSpawn func(Command) error
+}
+
+// A Command is a program that a script wants to start.
+type Command struct {
+	// Argv is the program and its arguments. A command string comes as /bin/sh, -c and the string.
+	Argv []string
+	// Dir is the absolute working directory.
+	Dir string
+	// Env lists the NAME=value pairs that the script set. A PATH among them decides
+	// where Argv[0] is looked up. TERM, COLORTERM and LANG are added unless set here.
+	Env []string
+}
+
+// An API is a Lua state with the sk module in it, and the owner of all that its
+// scripts start. Methods belong to the goroutine that runs Lua unless they say otherwise.
+type API struct {
+	state    *interp.State
+	cfg      Config
+	catalog  *catalog
+	bound    map[string]*boundClass
+	secrets  term.Secrets
+	handlers *term.Handlers
+	observer func(Step)
+	json     jsonMarks
+	nesting  int // of the maps that Value is converting
+
+	matchText, matchConcat *lua.LFunction // the metamethods that matches share
+
+	mu       sync.Mutex // guards the rest
+	live     map[*term.Terminal]*owned
+	adopted  int
+	cleanups []*func() error
+	released bool
+	release  sync.Once
+}
+
+// owned is a terminal that has not been closed.
+type owned struct {
+	order int
+	value *lua.LUserData // made when Lua first sees it
+}
+
+// New returns an API with a state of its own. The caller must Close it.
+func New(cfg Config) (*API, error) {
+	state, err := interp.New(cfg.Config)
+	if err != nil {
+		return nil, err
+	}
+	if cfg.Timeout == 0 {
+		cfg.Timeout = 10 * time.Second
+	}
+	a := &API{state: state, cfg: cfg, catalog: sharedCatalog(), handlers: term.NewHandlers(),
+		bound: map[string]*boundClass{}, live: map[*term.Terminal]*owned{}}
+	sk := a.module("sk")
+	state.L.SetGlobal("sk", sk)
+	state.Preload("sk", func(L *lua.LState) int { L.Push(sk); return 1 })
+	for _, name := range libraryNames(cfg.Libraries) {
+		state.Preload(name, a.loadLibrary)
+	}
+	return a, nil
+}
+
+// libraryNames lists the bundled libraries as require knows them.
+func libraryNames(libraries fs.FS) (names []string) {
+	if libraries == nil {
+		return nil
+	}
+	files, _ := fs.ReadDir(libraries, "sk") // there may be none
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(file.Name(), ".lua"); ok {
+			names = append(names, "sk."+name)
+		}
+	}
+	return names
+}
+
+func librarySource(libraries fs.FS, name string) (string, error) {
+	source, err := fs.ReadFile(libraries, strings.Replace(name, ".", "/", 1)+".lua")
+	return string(source), err
+}
+
+// bundled reports whether a position is in a library that loadLibrary loaded.
+func bundled(file string) bool { return strings.HasPrefix(file, "<sk.") }
+
+func (a *API) loadLibrary(L *lua.LState) int {
+	name := L.CheckString(1)
+	source, err := librarySource(a.cfg.Libraries, name)
+	a.check(err)
+	chunk, err := a.state.Load("<"+name+">", source)
+	a.check(err)
+	L.Insert(chunk, 1)
+	L.Call(L.GetTop()-1, 1)
+	return 1
+}
+
+// State returns the Lua state. Pass the errors of its Load and Call through Explain.
+func (a *API) State() *interp.State { return a.state }
+
+// Secrets returns what all the terminals redact. It is safe across goroutines.
+func (a *API) Secrets() *term.Secrets { return &a.secrets }
+
+// TerminalOptions returns the options that sk.spawn starts from. A terminal for Adopt
+// should be spawned with them, so that it shares the secrets and the handlers. Waits
+// on it from another goroutine than Lua's need term.WithoutHandlers.
+func (a *API) TerminalOptions() term.Options {
+	base := a.state.Command()
+	o := term.Options{Dir: base.Dir, Environ: base.Env, Timeout: a.cfg.Timeout, Secrets: &a.secrets, Handlers: a.handlers}
+	if a.cfg.Show {
+		o.Show = a.state.Stdout()
+	}
+	return o
+}
+
+// Adopt makes the API the owner of a terminal. It is safe across goroutines. After
+// Release it closes the terminal and returns an error.
+func (a *API) Adopt(t *term.Terminal) error {
+	a.mu.Lock()
+	released := a.released
+	if !released && a.live[t] == nil {
+		a.adopted++
+		a.live[t] = &owned{order: a.adopted}
+	}
+	a.mu.Unlock()
+	if released {
+		return errors.Join(errReleased, t.Close())
+	}
+	return nil
+}
+
+var errReleased = errors.New("the host is closed")
+
+// TerminalValue returns a terminal as Lua sees it: the same value each time, while the API owns it.
+func (a *API) TerminalValue(t *term.Terminal) lua.LValue {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	o := a.live[t]
+	if o == nil {
+		return a.object("Terminal", t)
+	}
+	if o.value == nil {
+		o.value = a.object("Terminal", t)
+	}
+	return o.value
+}
+
+// Terminals lists those that are not closed, oldest first. It is safe across goroutines.
+func (a *API) Terminals() []*term.Terminal {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	list := make([]*term.Terminal, 0, len(a.live))
+	for t := range a.live {
+		list = append(list, t)
+	}
+	slices.SortFunc(list, func(x, y *term.Terminal) int { return a.live[x].order - a.live[y].order })
+	return list
+}
+
+// CloseTerminals closes terminals side by side, and forgets them. It is safe across goroutines.
+func (a *API) CloseTerminals(terminals ...*term.Terminal) error {
+	err := term.CloseAll(terminals...)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, t := range terminals {
+		delete(a.live, t)
+	}
+	return err
+}
+
+// atEnd registers a cleanup for Release to run once the terminals are closed, latest
+// first and maybe on another goroutine. forget withdraws it.
+func (a *API) atEnd(cleanup func() error) (forget func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.cleanups = append(a.cleanups, &cleanup)
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.cleanups = slices.DeleteFunc(a.cleanups, func(c *func() error) bool { return c == &cleanup })
+	}
+}
+
+// Release is the part of Close that is safe while Lua is stuck on another goroutine:
+// it ends the terminals and removes the temporary folders. Later calls wait for the first.
+func (a *API) Release() (err error) {
+	a.release.Do(func() {
+		a.mu.Lock()
+		cleanups := a.cleanups
+		a.cleanups, a.released = nil, true
+		a.mu.Unlock()
+		err = a.CloseTerminals(a.Terminals()...)
+		for _, cleanup := range slices.Backward(cleanups) {
+			err = errors.Join(err, (*cleanup)())
+		}
+	})
+	return err
+}
+
+// Close closes the state and calls Release. It may be repeated, but not called while Lua runs.
+func (a *API) Close() error { return errors.Join(a.state.Close(), a.Release()) }
+
+// personsInput returns the standard input if it is a file, as a terminal is.
+func (a *API) personsInput() *os.File {
+	file, _ := a.cfg.Stdin.(*os.File)
+	return file
+}

@@ -1,0 +1,146 @@
+package luaapi
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/term"
+)
+
+// A call is one call of a declared function, with its arguments decoded.
+type call struct {
+	*API
+	values
+	L    *lua.LState
+	ctx  context.Context
+	fn   *function
+	self any            // the Go value of the receiver
+	t    *term.Terminal // the receiver, or else the terminal that the call made or chose
+
+	few [4]any // spares most calls an allocation
+}
+
+func (c *call) push(results ...lua.LValue) error {
+	for _, v := range results {
+		c.L.Push(v)
+	}
+	return nil
+}
+
+// bind returns a declared function as a Lua value.
+func (a *API) bind(fn *function) *lua.LFunction {
+	return a.state.L.NewFunction(func(L *lua.LState) int {
+		c := &call{API: a, L: L, ctx: L.Context(), fn: fn}
+		a.check(c.decode())
+		n := c.perform(fn.run, fn.step)
+		if fn.chains {
+			L.Push(L.Get(1))
+			return 1
+		}
+		return n
+	})
+}
+
+// later returns a Lua function, such as an iterator, each call of which goes on with c's work.
+func (c *call) later(step bool, run func(*call) error) *lua.LFunction {
+	return c.state.L.NewFunction(func(L *lua.LState) int {
+		L.SetTop(0)
+		next := &call{API: c.API, values: c.values, L: L, ctx: L.Context(), fn: c.fn, self: c.self, t: c.t}
+		return next.perform(run, step)
+	})
+}
+
+// perform returns the number of results, or raises.
+func (c *call) perform(run func(*call) error, step bool) int {
+	top := c.L.GetTop()
+	if observer := c.observer; step && observer != nil {
+		s := c.describeStep()
+		err := c.failure(run(c))
+		s.Terminal, s.Duration, s.Err = c.t, time.Since(s.Start), c.Explain(err)
+		observer(s)
+		c.check(err)
+	} else {
+		c.check(run(c))
+	}
+	return c.L.GetTop() - top
+}
+
+// A Step is a call that spawned, sent input or waited.
+type Step struct {
+	// Name is as in the reference: "sk.spawn", "t:line".
+	Name string
+	// Terminal is nil for a call that concerns none, and for a spawn that failed.
+	Terminal *term.Terminal
+	// Args are those after the receiver, with Withheld for the text of t:secret. Other
+	// arguments may hold text that is a secret, or becomes one later, so redact what
+	// you write. Tables are the script's own, and may change afterwards.
+	Args []lua.LValue
+	// File and Line are the user's, also for a call that a bundled library made.
+	File     string
+	Line     int
+	Start    time.Time
+	Duration time.Duration
+	Err      error // as from Explain
+}
+
+// Withheld stands for a secret in Step.Args.
+const Withheld = lua.LString("********")
+
+// Observe sets the one function that is told of each step as it ends; nil removes it.
+// It runs on Lua's goroutine. A step in a handler ends before the wait that ran it.
+func (a *API) Observe(observer func(Step)) { a.observer = observer }
+
+func (c *call) describeStep() Step {
+	s := Step{Name: c.fn.name}
+	if frames := usersFrames(c.state.Stack()); len(frames) > 0 {
+		s.File, s.Line = frames[0].File, frames[0].Line
+	}
+	for i := c.firstArg(); i <= c.L.GetTop(); i++ {
+		v := c.L.Get(i)
+		if n := len(s.Args); n < len(c.fn.params) && c.fn.params[n].kind == secretKind {
+			v = Withheld
+		} else if text, ok := v.(lua.LString); ok {
+			v = lua.LString(c.secrets.Redact(string(text)))
+		}
+		s.Args = append(s.Args, v)
+	}
+	s.Start = time.Now()
+	return s
+}
+
+// module makes the table of a name such as "sk" or "sk.json".
+func (a *API) module(path string) *lua.LTable {
+	L := a.state.L
+	table := L.CreateTable(0, 16)
+	add := func(name string, value func() lua.LValue) {
+		name, inside := strings.CutPrefix(name, path)
+		if name, ok := strings.CutPrefix(name, "."); !inside || !ok {
+			return
+		} else if inner, _, nested := strings.Cut(name, "."); !nested {
+			table.RawSetString(name, value())
+		} else if table.RawGetString(inner) == lua.LNil {
+			table.RawSetString(inner, a.module(path+"."+inner))
+		}
+	}
+	for _, g := range a.catalog.groups {
+		for i := range g.functions {
+			add(g.functions[i].name, func() lua.LValue { return a.bind(&g.functions[i]) })
+		}
+		for _, k := range g.constants {
+			add(k.name, func() lua.LValue { return k.value(a) })
+		}
+	}
+	meta := L.CreateTable(0, 1)
+	meta.RawSetString("__index", L.NewFunction(func(L *lua.LState) int {
+		name, ok := L.Get(2).(lua.LString)
+		if ok {
+			a.check(a.unknownName(path, string(name), a.Members(table)))
+		}
+		return 0
+	}))
+	table.Metatable = meta
+	return table
+}

@@ -1,0 +1,157 @@
+package luaapi
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/term"
+)
+
+// Value converts a Go value for Lua, by the rules of host.Host.Register. Errors call a function by name.
+func (a *API) Value(name string, value any) (lua.LValue, error) {
+	if v := reflect.ValueOf(value); !v.IsValid() || (v.Kind() == reflect.Pointer || v.Kind() == reflect.Func) && v.IsNil() {
+		return lua.LNil, nil
+	}
+	switch value := value.(type) {
+	case lua.LValue:
+		return value, nil
+	case lua.LGFunction:
+		return a.state.L.NewFunction(value), nil
+	case func(*lua.LState) int:
+		return a.state.L.NewFunction(value), nil
+	case string:
+		return lua.LString(value), nil
+	case []byte:
+		return lua.LString(value), nil
+	case float64:
+		return lua.LNumber(value), nil
+	case *term.Screen:
+		return a.ScreenValue(value), nil
+	case *term.Terminal:
+		err := a.Adopt(value)
+		return a.TerminalValue(value), err
+	case map[string]any:
+		if a.nesting++; a.nesting > maxJSONDepth {
+			a.nesting--
+			return nil, errTooDeep
+		}
+		defer func() { a.nesting-- }()
+		table := a.state.L.CreateTable(0, len(value))
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			member, err := a.Value(name+"."+key, value[key])
+			if err != nil {
+				return nil, err
+			}
+			table.RawSetString(key, member)
+		}
+		return table, nil
+	}
+	if v := reflect.ValueOf(value); v.Kind() == reflect.Func {
+		return a.goFunction(name, v), nil
+	}
+	data, err := json.Marshal(value)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return a.fromJSON(data, lua.LNil)
+}
+
+// goFunction declares a Go function from its type, so that the one decoder checks its arguments too.
+func (a *API) goFunction(name string, fn reflect.Value) *lua.LFunction {
+	typ, declared := fn.Type(), &function{name: name}
+	takesContext := typ.NumIn() > 0 && typ.In(0) == reflect.TypeFor[context.Context]()
+	for i := range typ.NumIn() {
+		in, variadic := typ.In(i), typ.IsVariadic() && i == typ.NumIn()-1
+		if variadic {
+			in = in.Elem()
+		}
+		if i > 0 || !takesContext {
+			p := arg(fmt.Sprintf("argument %d", len(declared.params)+1), goKind(in), "")
+			p.variadic, p.required = variadic, !variadic
+			declared.params = append(declared.params, p)
+		}
+	}
+	declared.slots = declared.params
+	declared.run = func(c *call) error {
+		var args []reflect.Value
+		if takesContext {
+			args = append(args, reflect.ValueOf(c.ctx))
+		}
+		for _, given := range c.decoded {
+			if rest, ok := given.([]any); ok {
+				args = append(args, typed[reflect.Value](rest)...)
+			} else {
+				args = append(args, given.(reflect.Value))
+			}
+		}
+		return c.pushGo(fn.Call(args))
+	}
+	return a.bind(declared)
+}
+
+func (c *call) pushGo(results []reflect.Value) error {
+	if n := len(results) - 1; n >= 0 && results[n].Type() == reflect.TypeFor[error]() {
+		if err, failed := results[n].Interface().(error); failed && c.ctx.Err() != nil {
+			return c.ctx.Err()
+		} else if failed {
+			return errorFrom(err, KindHost)
+		}
+		results = results[:n]
+	}
+	for _, result := range results {
+		v, err := c.Value(c.fn.name, result.Interface())
+		if err != nil {
+			return errorFrom(err, KindHost)
+		}
+		c.L.Push(v)
+	}
+	return nil
+}
+
+// goKind gives a reflect.Value of a Go type.
+func goKind(typ reflect.Type) *kind {
+	direct := map[reflect.Type]*kind{
+		reflect.TypeFor[string]():         textKind,
+		reflect.TypeFor[[]byte]():         textKind,
+		reflect.TypeFor[bool]():           flagKind,
+		reflect.TypeFor[lua.LValue]():     anyKind,
+		reflect.TypeFor[*term.Terminal](): objectKind[*term.Terminal]("Terminal"),
+		reflect.TypeFor[*term.Screen]():   objectKind[*screen]("Screen"),
+	}[typ]
+	if direct != nil {
+		return &kind{want: direct.want, decode: func(a *API, v lua.LValue) (any, error) {
+			value, err := direct.decode(a, v)
+			if s, ok := value.(*screen); ok {
+				value = s.Screen
+			} else if value == nil {
+				return nil, err
+			}
+			return reflect.ValueOf(value).Convert(typ), err
+		}}
+	}
+	nilable := slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map, reflect.Struct}, typ.Kind())
+	return &kind{want: "a Go " + typ.String(), decode: func(a *API, v lua.LValue) (any, error) {
+		if v == lua.LNil && !nilable {
+			return nil, nil
+		}
+		data, err := a.toJSON(v, "null") // which suits a slice as well as a map
+		if err != nil || v.Type() == lua.LTTable && !nilable && typ.Kind() != reflect.Array {
+			return nil, err
+		}
+		value, decoder := reflect.New(typ), json.NewDecoder(bytes.NewReader(data))
+		decoder.DisallowUnknownFields()
+		err = decoder.Decode(value.Interface())
+		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Type == typ {
+			return nil, nil
+		}
+		return value.Elem(), err
+	}}
+}

@@ -1,0 +1,159 @@
+package luaapi
+
+import (
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/key"
+	"github.com/skhost/skhost/term/vt"
+)
+
+// secretKind makes its text secret at once, in case a later argument is wrong.
+var secretKind = &kind{typ: "string", want: "a string", decode: func(a *API, v lua.LValue) (any, error) {
+	text, _ := decodeText(a, v)
+	if text != nil {
+		a.secrets.Add(text.(string))
+	}
+	return text, nil
+}}
+
+func inputGroup() group {
+	text, chord := arg("text", textKind, ""), chordParam()
+	delay := opt("delay", delayKind, "Seconds between characters.")
+	enterDelay := opt("enter_delay", delayKind, "Seconds before Enter, for a program that takes fast input for a paste.")
+	button := opt("button", parsedKind("string", key.ParseButton), `"left" (the default), "middle", "right", "back", "forward", "none", or "wheel_up" and its like.`)
+	mods := opt("mods", modsKind(), `The keys held, such as "ctrl+shift".`)
+	row, col := arg("row", integerKind(1, vt.MaxRows), ""), arg("col", integerKind(1, vt.MaxCols), "")
+
+	functions := []function{{
+		name: "t:send", help: "Writes exactly these bytes, at once.",
+		params: []param{arg("bytes", textKind, "")},
+		run:    func(c *call) error { return c.t.Send(c.ctx, []byte(c.text("bytes"))) },
+	}, {
+		name: "t:type", help: "Types text under the program's keyboard mode. A newline is Enter.",
+		params: []param{text}, options: []param{delay, enterDelay},
+		run: func(c *call) error { return c.t.Type(c.ctx, c.text("text"), c.pace()) },
+	}, {
+		name: "t:line", help: "Types text, and then Enter in a read of its own. `t:expect` skips the line's echo.",
+		params: []param{text}, options: []param{delay, enterDelay},
+		run: func(c *call) error { return c.t.Line(c.ctx, c.text("text"), c.pace()) },
+	}, {
+		name: "t:key", help: "Presses and releases each chord, in a read of its own. If any is unknown, none is sent.",
+		params: []param{chord.repeated()}, options: []param{opt("delay", delayKind, "Seconds between chords.")},
+		run: func(c *call) error {
+			return c.t.KeyEvery(c.ctx, c.duration("delay"), typed[string](get[[]any](&c.values, "chord"))...)
+		},
+	}, {
+		name: "t:key_down", help: "Presses a chord and does not release it.",
+		params: []param{chord},
+		run:    func(c *call) error { return c.t.KeyDown(c.ctx, c.text("chord")) },
+	}, {
+		name: "t:key_up", help: "Releases a chord. Only a program that asked for Kitty event types is told.",
+		params: []param{chord},
+		run:    func(c *call) error { return c.t.KeyUp(c.ctx, c.text("chord")) },
+	}, {
+		name: "t:paste", help: "Pastes text, bracketed if the program asked for that.",
+		params: []param{text},
+		run:    func(c *call) error { return c.t.Paste(c.ctx, c.text("text")) },
+	}, {
+		name: "t:secret",
+		help: "Is `t:line` for a password. It sends nothing until echo is off in canonical mode, or the prompt is at the cursor; " +
+			"if neither happens it raises. From then on the text is redacted from errors, logs, casts and traces.",
+		params: []param{arg("text", secretKind, "")},
+		options: []param{
+			opt("prompt", patternKind, "In raw mode the default is a request for a password, passphrase, PIN or token."),
+			timeoutOption(),
+		},
+		run: func(c *call) error {
+			return c.t.Secret(c.ctx, c.text("text"), term.SecretOptions{Timeout: c.duration("timeout"), Prompt: c.pattern("prompt")})
+		},
+	}, {
+		name: "t:click", help: "Presses and releases a mouse button. It is an error if the program has not turned the mouse on.",
+		params:  []param{arg("target", targetKind(row, col), "A pattern to wait for, or anything with `row` and `col`, such as a match or a span.")},
+		options: []param{button, mods, opt("region", regionKind, "Where to look for the pattern."), timeoutOption()},
+		run:     click,
+	}, {
+		name: "t:mouse", help: "Sends one mouse event. A move with a button is a drag.",
+		options: []param{arg("action", parsedKind(`"press"|"release"|"move"`, key.ParseAction), ""), row, col, button, mods},
+		run:     mouse,
+	}, {
+		name: "t:scroll", help: "Turns the wheel where the last mouse event was, or else in the middle of the screen.",
+		params: []param{arg("n", integerKind(-100_000, 100_000), "Notches; down if positive.")},
+		run:    func(c *call) error { return c.t.Scroll(c.ctx, c.integer("n")) },
+	}, {
+		name: "t:resize", help: "Changes the size of the screen, and tells the program.",
+		params: sizeParams(),
+		run:    func(c *call) error { return c.t.Resize(c.ctx, c.integer("cols"), c.integer("rows")) },
+	}}
+	for i := range functions {
+		functions[i].chains, functions[i].step = true, true
+	}
+	return group{
+		title: "Input",
+		help: "Each of these returns the terminal, so calls chain. All but `send` first wait up to `ready` seconds for the program to want input; " +
+			"after that the input goes as type-ahead. `ctrl+c`, `ctrl+\\` and `ctrl+z` are never held back.",
+		functions: functions,
+	}
+}
+
+func sizeParams() []param {
+	return []param{arg("cols", integerKind(1, vt.MaxCols), ""), arg("rows", integerKind(1, vt.MaxRows), "")}
+}
+
+func (c *call) pace() term.Pace {
+	return term.Pace{Delay: c.duration("delay"), EnterDelay: c.duration("enter_delay")}
+}
+
+func modsKind() *kind {
+	names := listKind[string](textKind)
+	return &kind{typ: "string|string[]", want: `a string such as "ctrl+shift"`, decode: func(a *API, v lua.LValue) (any, error) {
+		list, err := names.decode(a, v)
+		if list == nil || err != nil {
+			return nil, err
+		}
+		return key.ParseMods(strings.Join(list.([]string), "+"))
+	}}
+}
+
+// targetKind gives a term.Position or a term.Pattern.
+func targetKind(row, col param) *kind {
+	return &kind{typ: "sk.Pattern|{row: integer, col: integer}", want: "a pattern or a position", decode: func(a *API, v lua.LValue) (any, error) {
+		table, ok := v.(*lua.LTable)
+		if !ok || table.RawGetString("row") == lua.LNil && table.RawGetString("col") == lua.LNil && table.RawGetString("text") == lua.LNil {
+			return patternKind.decode(a, v)
+		}
+		r, rowErr := row.kind.read(a, "row", table.RawGetString("row"))
+		c, colErr := col.kind.read(a, "col", table.RawGetString("col"))
+		if rowErr != nil {
+			return nil, rowErr
+		} else if colErr != nil {
+			return nil, colErr
+		}
+		return term.Position{Row: r.(int), Col: c.(int)}, nil
+	}}
+}
+
+func click(c *call) error {
+	at, given := c.value("target").(term.Position)
+	if !given {
+		m, err := c.t.Wait(c.ctx, c.pattern("target"), term.WaitOptions{Timeout: c.duration("timeout"), Region: c.region("region")})
+		if err != nil {
+			return err
+		}
+		if at = m.Position; at.Col == 0 {
+			return usagef("t:click: sk.EOF and sk.TIMEOUT have no place to click")
+		}
+	}
+	return c.t.Click(c.ctx, at, term.ClickOptions{Button: get[key.Button](&c.values, "button"), Mods: get[key.Mods](&c.values, "mods")})
+}
+
+func mouse(c *call) error {
+	e := key.Mouse{Action: get[key.Action](&c.values, "action"), Button: get[key.Button](&c.values, "button"),
+		Mods: get[key.Mods](&c.values, "mods"), Row: c.integer("row"), Col: c.integer("col")}
+	if e.Action == key.Move && !c.has("button") {
+		e.Button = key.NoButton
+	}
+	return c.t.Mouse(c.ctx, e)
+}

@@ -1,0 +1,186 @@
+package luaapi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/vt"
+)
+
+func spawnGroup() group {
+	return group{
+		title: "Terminals",
+		functions: []function{{
+			name: "sk.spawn", step: true,
+			help: "Starts a program on a new terminal, which closes when the script ends. The program gets a controlling terminal, " +
+				"default signal dispositions, `TERM=xterm-256color`, `COLORTERM=truecolor`, a UTF-8 locale if none is set, " +
+				"and none of the variables that describe the outer terminal.",
+			params: []param{commandParam()},
+			options: slices.Concat(emulatorOptions(), placeOptions(), []param{
+				opt("timeout", timeoutKind, "The default of every wait on this terminal; 10, or what `--timeout` says."),
+				opt("ready", intervalKind, "Seconds that input waits for the program to want it; 1. With 0 it never waits."),
+				opt("scrollback", integerKind(0, vt.MaxScrollback), "Rows kept after they scroll off; 10000."),
+				opt("buffer", integerKind(1, unbounded), "Unread bytes of the stream that are kept; 16 MiB."),
+				opt("echo", flagKind, "`false` starts the terminal with echo off."),
+				opt("log", pathKind, "A file for the raw output.").unsandboxed(),
+				opt("cast", pathKind, "A file for an asciicast v2 recording.").unsandboxed(),
+				opt("keep", flagKind, "Let descendants outlive the terminal.").unsandboxed(),
+			}),
+			returns: []result{{"sk.Terminal", ""}},
+			run:     spawn,
+		}},
+		classes: []class{{
+			name: "Terminal", receiver: "t", help: "A program on a pseudo-terminal.",
+			fields: []field{
+				fieldOf("pid", "integer", "The program's process id.", func(_ *API, t *term.Terminal) lua.LValue { return lua.LNumber(t.Pid()) }),
+				fieldOf("name", "string", "The program's name, without its directory.", func(_ *API, t *term.Terminal) lua.LValue { return lua.LString(t.Name()) }),
+				fieldOf("timeout", "number", "The default of its waits.", func(_ *API, t *term.Terminal) lua.LValue { return seconds(t.Timeout()) }),
+			},
+			text: func(self any) string {
+				t, state := self.(*term.Terminal), "running"
+				if exit, done := t.Exit(); done {
+					state = exit.String()
+				}
+				return fmt.Sprintf("terminal %s (pid %d, %s)", t.Name(), t.Pid(), state)
+			},
+		}},
+	}
+}
+
+func commandParam() param {
+	return arg("command", commandKind, "A list is the program and its arguments, and may hold the options too. A string goes to `/bin/sh -c`.").withOptions()
+}
+
+// placeOptions are those that place reads.
+func placeOptions() []param {
+	return []param{
+		opt("cwd", pathKind, "The working directory."),
+		opt("env", envKind, "Variables to add to the script's own; `false` removes one."),
+		opt("clear_env", flagKind, "Start from an empty environment."),
+	}
+}
+
+func emulatorOptions() []param {
+	return []param{
+		opt("cols", integerKind(1, vt.MaxCols), "80; at most 2000."),
+		opt("rows", integerKind(1, vt.MaxRows), "24; at most 1000."),
+		opt("emulator", choiceKind("native", "vt10x"), `By default "native".`),
+	}
+}
+
+var commandKind = &kind{typ: "string|string[]", want: "a list of the program and its arguments, or a string for the shell",
+	decode: func(a *API, v lua.LValue) (any, error) {
+		switch v := v.(type) {
+		case lua.LString:
+			if strings.TrimSpace(string(v)) == "" {
+				return nil, errors.New("it is blank")
+			}
+			return []string{"/bin/sh", "-c", string(v)}, nil
+		case *lua.LTable:
+			items, err := a.readList(v, textKind)
+			if err == nil && len(items) == 0 {
+				err = errors.New("the list names no program")
+			}
+			return typed[string](items), err
+		}
+		return nil, nil
+	}}
+
+// envChange is the value of envKind.
+type envChange struct {
+	set   map[string]string
+	unset []string
+}
+
+var envKind = &kind{typ: "table<string, string|false>", want: "a table of variables", decode: func(a *API, v lua.LValue) (any, error) {
+	table, ok := v.(*lua.LTable)
+	if !ok {
+		return nil, nil
+	}
+	change := envChange{set: map[string]string{}}
+	for k, v := table.Next(lua.LNil); k != lua.LNil; k, v = table.Next(k) {
+		name, ok := k.(lua.LString)
+		if !ok || name == "" || strings.ContainsAny(string(name), "=\x00") {
+			return nil, errors.New(`each variable needs a name without "=", as in {NAME = "value"}`)
+		}
+		if v == lua.LFalse {
+			change.unset = append(change.unset, string(name))
+		} else if value, _ := decodeText(a, v); value != nil {
+			change.set[string(name)] = value.(string)
+		} else {
+			return nil, fmt.Errorf("%s must be a string or false, not %s", name, a.describe(v))
+		}
+	}
+	return change, nil
+}}
+
+// place returns the terminal options with the call's directory and environment.
+func (c *call) place() term.Options {
+	o, change := c.TerminalOptions(), get[envChange](&c.values, "env")
+	o.Dir, o.Env, o.Unset = cmp.Or(c.text("cwd"), o.Dir), change.set, change.unset
+	if c.flag("clear_env") {
+		o.Environ = []string{}
+	}
+	return o
+}
+
+// environ returns the variables of o as one list.
+func environ(o term.Options) []string {
+	list := slices.DeleteFunc(slices.Clone(o.Environ), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		_, replaced := o.Env[name]
+		return replaced || slices.Contains(o.Unset, name)
+	})
+	for _, name := range slices.Sorted(maps.Keys(o.Env)) {
+		list = append(list, name+"="+o.Env[name])
+	}
+	return list
+}
+
+func spawn(c *call) error {
+	argv, o := get[[]string](&c.values, "command"), c.place()
+	o.Cols, o.Rows, o.Emulator = c.integer("cols"), c.integer("rows"), c.text("emulator")
+	o.Timeout, o.Ready = cmp.Or(c.duration("timeout"), o.Timeout), c.duration("ready")
+	o.Scrollback, o.Buffer = c.integer("scrollback"), c.integer("buffer")
+	o.NoEcho, o.Keep, o.Log, o.Cast = c.turnedOff("echo"), c.flag("keep"), c.text("log"), c.text("cast")
+	if o.Ready == instant {
+		o.Ready = term.None
+	}
+	if c.has("scrollback") && o.Scrollback == 0 {
+		o.Scrollback = term.None
+	}
+	if c.cfg.Sandbox {
+		o.Dir = filepath.Clean(o.Dir) // so that the hook cannot be misled by ".."
+		if err := c.allow(Command{Argv: slices.Clone(argv), Dir: o.Dir, Env: environ(o)}); err != nil {
+			return err
+		}
+	}
+	t, err := term.Spawn(argv, o)
+	if err == nil {
+		err = c.Adopt(t)
+	}
+	if err != nil {
+		return err
+	}
+	c.t = t
+	return c.push(c.TerminalValue(t))
+}
+
+func (a *API) allow(cmd Command) error {
+	what := fmt.Sprintf("starting %q", cmd.Argv[0])
+	if a.cfg.AllowSpawn == nil {
+		return denied(what)
+	}
+	if err := a.cfg.AllowSpawn(cmd); err != nil {
+		return &Error{Kind: KindDenied, Message: what + " was refused: " + err.Error(), Err: err}
+	}
+	return nil
+}
