@@ -22,17 +22,8 @@ type HistoryOptions struct {
 func (t *Terminal) History(options ...HistoryOptions) (lines []string, total int) {
 	o := option(options)
 	past := t.pastFrom(0)
-	text := string(past.text)
-	for row := 1; row <= past.screen.Rows; row++ {
-		line := past.screen.Line(row)
-		if past.screen.Wrapped(row) {
-			line = string(past.screen.Flatten(Region{Row: row, Rows: 1}).Text)
-		} else {
-			line += "\n"
-		}
-		text += line
-	}
-	if text = strings.TrimRight(text, " \n"); text != "" {
+	all := slices.Concat(past.text, past.screen.Flatten(Region{}).Text)
+	if text := strings.TrimRight(string(all), " \n"); text != "" {
 		lines = strings.Split(text, "\n")
 	}
 	total = len(lines)
@@ -40,7 +31,10 @@ func (t *Terminal) History(options ...HistoryOptions) (lines []string, total int
 	if lines = lines[:end]; o.Lines > 0 {
 		lines = lines[max(end-o.Lines, 0):]
 	}
-	return slices.Clone(lines), total
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
+	}
+	return lines, total
 }
 
 // past is the text of some rows of the scrollback, up to the screen that follows them.
