@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/spool"
 	"github.com/skhost/skhost/term/suggest"
 )
@@ -134,15 +133,7 @@ func stageLines(c *cli.Context, p *spool.Publisher, lines ...string) error {
 func printProduced(c *cli.Context, label string, texts ...string) {
 	var out strings.Builder
 	for _, text := range texts {
-		out.WriteString(label + ": ")
-		for _, r := range text {
-			if unicode.IsControl(r) && r != '\t' {
-				out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-			} else {
-				out.WriteRune(r)
-			}
-		}
-		out.WriteByte('\n')
+		fmt.Fprintf(&out, "%s: %s\n", label, luaapi.Printable(text))
 	}
 	fmt.Fprint(c.App.Writer, out.String())
 }
