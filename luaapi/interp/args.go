@@ -13,9 +13,9 @@ import (
 // The standard libraries read arguments with these and not with gopher-lua's
 // Check methods, which convert numbers and strings differently from PUC Lua.
 
-func argError(L *lua.LState, n int, format string, args ...any) {
+func argError(l *lua.LState, n int, format string, args ...any) {
 	name := "?"
-	for a := range activations(L) {
+	for a := range activations(l) {
 		if a.fn.IsG {
 			continue
 		}
@@ -27,91 +27,91 @@ func argError(L *lua.LState, n int, format string, args ...any) {
 		break
 	}
 	if n == 0 {
-		L.RaiseError("calling '%s' on bad self (%s)", name, fmt.Sprintf(format, args...))
+		l.RaiseError("calling '%s' on bad self (%s)", name, fmt.Sprintf(format, args...))
 	}
-	L.RaiseError("bad argument #%d to '%s' (%s)", n, name, fmt.Sprintf(format, args...))
+	l.RaiseError("bad argument #%d to '%s' (%s)", n, name, fmt.Sprintf(format, args...))
 }
 
-func typeError(L *lua.LState, n int, want string) {
+func typeError(l *lua.LState, n int, want string) {
 	got := "no value"
-	if n <= L.GetTop() {
-		got = L.Get(n).Type().String()
+	if n <= l.GetTop() {
+		got = l.Get(n).Type().String()
 	}
-	argError(L, n, "%s expected, got %s", want, got)
+	argError(l, n, "%s expected, got %s", want, got)
 }
 
-func anyArg(L *lua.LState, n int) lua.LValue {
-	if n > L.GetTop() {
-		argError(L, n, "value expected")
+func anyArg(l *lua.LState, n int) lua.LValue {
+	if n > l.GetTop() {
+		argError(l, n, "value expected")
 	}
-	return L.Get(n)
+	return l.Get(n)
 }
 
-func stringArg(L *lua.LState, n int) string {
-	text, ok := asString(L.Get(n))
+func stringArg(l *lua.LState, n int) string {
+	text, ok := asString(l.Get(n))
 	if !ok {
-		typeError(L, n, "string")
+		typeError(l, n, "string")
 	}
 	return text
 }
 
-func numberArg(L *lua.LState, n int) float64 {
-	x, ok := number.FromLua(L.Get(n))
+func numberArg(l *lua.LState, n int) float64 {
+	x, ok := number.FromLua(l.Get(n))
 	if !ok {
-		typeError(L, n, "number")
+		typeError(l, n, "number")
 	}
 	return x
 }
 
 // intArg truncates, and clamps to a range in which sums cannot overflow.
-func intArg(L *lua.LState, n int) int {
-	x := numberArg(L, n)
+func intArg(l *lua.LState, n int) int {
+	x := numberArg(l, n)
 	if math.IsNaN(x) {
 		return 0
 	}
 	return int(max(-1<<53, min(x, 1<<53)))
 }
 
-func tableArg(L *lua.LState, n int) *lua.LTable {
-	t, ok := L.Get(n).(*lua.LTable)
+func tableArg(l *lua.LState, n int) *lua.LTable {
+	t, ok := l.Get(n).(*lua.LTable)
 	if !ok {
-		typeError(L, n, "table")
+		typeError(l, n, "table")
 	}
 	return t
 }
 
-func functionArg(L *lua.LState, n int) *lua.LFunction {
-	fn, ok := L.Get(n).(*lua.LFunction)
+func functionArg(l *lua.LState, n int) *lua.LFunction {
+	fn, ok := l.Get(n).(*lua.LFunction)
 	if !ok {
-		typeError(L, n, "function")
+		typeError(l, n, "function")
 	}
 	return fn
 }
 
 // optional reads argument n with read, unless it is nil or absent.
-func optional[T any](L *lua.LState, n int, read func(*lua.LState, int) T, otherwise T) T {
-	if L.Get(n) == lua.LNil {
+func optional[T any](l *lua.LState, n int, read func(*lua.LState, int) T, otherwise T) T {
+	if l.Get(n) == lua.LNil {
 		return otherwise
 	}
-	return read(L, n)
+	return read(l, n)
 }
 
 // maxResults bounds what unpack and its like put on the stack.
-const maxResults = 1_000_000
+const maxResults = 250_000
 
 // pushEach returns n results from a Go function. It grows the stack once,
 // where gopher-lua would grow it by fixed steps.
-func pushEach(L *lua.LState, n int, result func(i int) lua.LValue) int {
+func pushEach(l *lua.LState, n int, result func(i int) lua.LValue) int {
 	if n <= 0 {
 		return 0
 	}
 	if n > maxResults {
-		L.RaiseError("too many results (the limit is %d)", maxResults)
+		l.RaiseError("too many results (the limit is %d)", maxResults)
 	}
-	top := L.GetTop()
-	L.SetTop(top + n)
+	top := l.GetTop()
+	l.SetTop(top + n)
 	for i := range n {
-		L.Replace(top+1+i, result(i))
+		l.Replace(top+1+i, result(i))
 	}
 	return n
 }

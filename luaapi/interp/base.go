@@ -27,20 +27,20 @@ func (s *State) openBase() {
 		{"dofile", s.guarded(s.baseDoFile)},
 		{"error", s.baseError},
 		{"getfenv", s.baseGetFenv},
-		{"getmetatable", func(L *lua.LState) int { return push(L, L.GetMetatable(anyArg(L, 1))) }},
-		{"ipairs", func(L *lua.LState) int { return push(L, step, tableArg(L, 1), lua.LNumber(0)) }},
+		{"getmetatable", func(l *lua.LState) int { return push(l, l.GetMetatable(anyArg(l, 1))) }},
+		{"ipairs", func(l *lua.LState) int { return push(l, step, tableArg(l, 1), lua.LNumber(0)) }},
 		{"load", s.baseLoad},
 		{"loadfile", s.guarded(s.baseLoadFile)},
 		{"loadstring", s.baseLoad},
-		{"pairs", func(L *lua.LState) int { return basePairs(L, next) }},
-		{"pcall", func(L *lua.LState) int { anyArg(L, 1); return s.protected(L, nil) }},
+		{"pairs", func(l *lua.LState) int { return basePairs(l, next) }},
+		{"pcall", func(l *lua.LState) int { anyArg(l, 1); return s.protected(l, nil) }},
 		{"print", s.basePrint},
-		{"rawequal", func(L *lua.LState) int { return push(L, lua.LBool(anyArg(L, 1) == anyArg(L, 2))) }},
-		{"rawget", func(L *lua.LState) int { return push(L, tableArg(L, 1).RawGet(anyArg(L, 2))) }},
+		{"rawequal", func(l *lua.LState) int { return push(l, lua.LBool(anyArg(l, 1) == anyArg(l, 2))) }},
+		{"rawget", func(l *lua.LState) int { return push(l, tableArg(l, 1).RawGet(anyArg(l, 2))) }},
 		{"rawlen", baseRawLen},
-		{"rawset", func(L *lua.LState) int {
-			L.RawSet(tableArg(L, 1), anyArg(L, 2), anyArg(L, 3))
-			return push(L, L.Get(1))
+		{"rawset", func(l *lua.LState) int {
+			l.RawSet(tableArg(l, 1), anyArg(l, 2), anyArg(l, 3))
+			return push(l, l.Get(1))
 		}},
 		{"select", baseSelect},
 		{"setfenv", s.baseSetFenv},
@@ -62,28 +62,28 @@ func (s *State) guarded(fn lua.LGFunction) lua.LGFunction {
 	if !s.cfg.Sandbox {
 		return fn
 	}
-	return func(L *lua.LState) int {
-		Raise(L, ErrSandbox)
+	return func(l *lua.LState) int {
+		Raise(l, ErrSandbox)
 		return 0
 	}
 }
 
-func baseAssert(L *lua.LState) int {
-	if lua.LVAsBool(anyArg(L, 1)) {
-		return L.GetTop()
+func baseAssert(l *lua.LState) int {
+	if lua.LVAsBool(anyArg(l, 1)) {
+		return l.GetTop()
 	}
-	message := L.Get(2)
+	message := l.Get(2)
 	if message == lua.LNil {
-		L.RaiseError("assertion failed!")
+		l.RaiseError("assertion failed!")
 	}
 	if text, ok := asString(message); ok {
-		L.RaiseError("%s", text)
+		l.RaiseError("%s", text)
 	}
 	panic(&Error{Value: message})
 }
 
-func (s *State) baseError(L *lua.LState) int {
-	value, level := L.Get(1), optional(L, 2, intArg, 1)
+func (s *State) baseError(l *lua.LState) int {
+	value, level := l.Get(1), optional(l, 2, intArg, 1)
 	if text, ok := asString(value); ok && level > 0 {
 		if a, _ := s.running.level(level); a.fn != nil {
 			at := a.frame()
@@ -94,58 +94,58 @@ func (s *State) baseError(L *lua.LState) int {
 	panic(&Error{Value: value})
 }
 
-func (s *State) baseXpcall(L *lua.LState) int {
-	handler := anyArg(L, 2)
-	L.Remove(2)
-	return s.protected(L, handler)
+func (s *State) baseXpcall(l *lua.LState) int {
+	handler := anyArg(l, 2)
+	l.Remove(2)
+	return s.protected(l, handler)
 }
 
-func baseCollectGarbage(L *lua.LState) int {
-	switch option := optional(L, 1, stringArg, "collect"); option {
+func baseCollectGarbage(l *lua.LState) int {
+	switch option := optional(l, 1, stringArg, "collect"); option {
 	case "count":
 		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 		metrics.Read(heap)
-		return push(L, lua.LNumber(heap[0].Value.Uint64())/1024)
+		return push(l, lua.LNumber(heap[0].Value.Uint64())/1024)
 	case "step", "isrunning":
-		return push(L, lua.LTrue)
+		return push(l, lua.LTrue)
 	case "collect":
 		runtime.GC()
 	case "stop", "restart", "setpause", "setstepmul", "incremental", "generational":
 	default:
-		argError(L, 1, "invalid option '%s'", option)
+		argError(l, 1, "invalid option '%s'", option)
 	}
-	return push(L, lua.LNumber(0))
+	return push(l, lua.LNumber(0))
 }
 
 // loaded returns the results of load and loadfile.
-func loaded(L *lua.LState, fn *lua.LFunction, err error, envArg int) int {
+func loaded(l *lua.LState, fn *lua.LFunction, err error, envArg int) int {
 	if err != nil {
-		return push(L, lua.LNil, lua.LString(err.Error()))
+		return push(l, lua.LNil, lua.LString(err.Error()))
 	}
-	fn.Env = optional(L, envArg, tableArg, fn.Env)
-	return push(L, fn)
+	fn.Env = optional(l, envArg, tableArg, fn.Env)
+	return push(l, fn)
 }
 
-func (s *State) baseLoad(L *lua.LState) int {
-	source, isText := asString(L.Get(1))
+func (s *State) baseLoad(l *lua.LState) int {
+	source, isText := asString(l.Get(1))
 	name := source
 	if !isText {
 		var err error
-		if source, err = s.readChunk(functionArg(L, 1)); err != nil {
+		if source, err = s.readChunk(functionArg(l, 1)); err != nil {
 			if e, ok := errors.AsType[*Error](err); ok && s.ctx.Err() == nil {
-				return push(L, lua.LNil, e.Value)
+				return push(l, lua.LNil, e.Value)
 			}
 			panic(err)
 		}
 		name = "=(load)"
 	}
-	name = optional(L, 2, stringArg, name)
+	name = optional(l, 2, stringArg, name)
 	short := chunkName(name)
 	if name != source {
 		s.chunks[short] = name
 	}
 	fn, err := s.load(short, source, nil)
-	return loaded(L, fn, err, 4)
+	return loaded(l, fn, err, 4)
 }
 
 // readChunk gathers source from the reader function of load.
@@ -184,9 +184,9 @@ func chunkName(name string) string {
 }
 
 // scriptArg compiles the file named by the first argument, or standard input.
-func (s *State) scriptArg(L *lua.LState) (*lua.LFunction, error) {
-	if L.Get(1) != lua.LNil {
-		return s.loadFile(stringArg(L, 1))
+func (s *State) scriptArg(l *lua.LState) (*lua.LFunction, error) {
+	if l.Get(1) != lua.LNil {
+		return s.loadFile(stringArg(l, 1))
 	}
 	source, err := io.ReadAll(s.files.stdin.reader())
 	if err != nil {
@@ -195,63 +195,63 @@ func (s *State) scriptArg(L *lua.LState) (*lua.LFunction, error) {
 	return s.Load("stdin", string(source))
 }
 
-func (s *State) baseLoadFile(L *lua.LState) int {
-	fn, err := s.scriptArg(L)
-	return loaded(L, fn, err, 3)
+func (s *State) baseLoadFile(l *lua.LState) int {
+	fn, err := s.scriptArg(l)
+	return loaded(l, fn, err, 3)
 }
 
-func (s *State) baseDoFile(L *lua.LState) int {
-	fn, err := s.scriptArg(L)
+func (s *State) baseDoFile(l *lua.LState) int {
+	fn, err := s.scriptArg(l)
 	if err != nil {
-		Raise(L, err)
+		Raise(l, err)
 	}
-	L.SetTop(0)
-	L.Push(fn)
-	L.Call(0, lua.MultRet)
-	return L.GetTop()
+	l.SetTop(0)
+	l.Push(fn)
+	l.Call(0, lua.MultRet)
+	return l.GetTop()
 }
 
 // fenvArg returns the function that getfenv or setfenv means; nil for level 0.
-func (s *State) fenvArg(L *lua.LState) *lua.LFunction {
-	if fn, ok := L.Get(1).(*lua.LFunction); ok {
+func (s *State) fenvArg(l *lua.LState) *lua.LFunction {
+	if fn, ok := l.Get(1).(*lua.LFunction); ok {
 		return fn
 	}
-	level := optional(L, 1, intArg, 1)
+	level := optional(l, 1, intArg, 1)
 	if level == 0 {
 		return nil
 	}
 	a, ok := s.running.level(level)
 	if !ok || level < 0 {
-		argError(L, 1, "invalid level")
+		argError(l, 1, "invalid level")
 	}
 	if a.fn == nil {
-		L.RaiseError("no function environment for tail call at level %d", level)
+		l.RaiseError("no function environment for tail call at level %d", level)
 	}
 	return a.fn
 }
 
-func (s *State) baseGetFenv(L *lua.LState) int {
-	if fn := s.fenvArg(L); fn != nil && !fn.IsG {
-		return push(L, fn.Env)
+func (s *State) baseGetFenv(l *lua.LState) int {
+	if fn := s.fenvArg(l); fn != nil && !fn.IsG {
+		return push(l, fn.Env)
 	}
-	return push(L, s.L.Env)
+	return push(l, s.L.Env)
 }
 
-func (s *State) baseSetFenv(L *lua.LState) int {
-	env, fn := tableArg(L, 2), s.fenvArg(L)
+func (s *State) baseSetFenv(l *lua.LState) int {
+	env, fn := tableArg(l, 2), s.fenvArg(l)
 	if fn == nil {
 		s.L.Env = env
 		return 0
 	}
 	if fn.IsG {
-		L.RaiseError("'setfenv' cannot change environment of given object")
+		l.RaiseError("'setfenv' cannot change environment of given object")
 	}
 	fn.Env = env
-	return push(L, fn)
+	return push(l, fn)
 }
 
-func baseNext(L *lua.LState) int {
-	t, key := tableArg(L, 1), L.Get(2)
+func baseNext(l *lua.LState) int {
+	t, key := tableArg(l, 1), l.Get(2)
 	if n, ok := key.(lua.LNumber); ok && n >= 1 && int(n) < lua.MaxArrayIndex && n == lua.LNumber(int(n)) && t.RawGetInt(int(n)) == lua.LNil {
 		// The item was removed. If the array has shrunk past it, Next would
 		// skip the first key of the hash part.
@@ -263,115 +263,115 @@ func baseNext(L *lua.LState) int {
 	}
 	key, value := t.Next(key)
 	if key == lua.LNil {
-		return push(L, lua.LNil)
+		return push(l, lua.LNil)
 	}
-	return push(L, key, value)
+	return push(l, key, value)
 }
 
-func basePairs(L *lua.LState, next *lua.LFunction) int {
-	if method := L.GetMetaField(L.Get(1), "__pairs"); method != lua.LNil {
-		push(L, method, L.Get(1))
-		L.Call(1, 3)
+func basePairs(l *lua.LState, next *lua.LFunction) int {
+	if method := l.GetMetaField(l.Get(1), "__pairs"); method != lua.LNil {
+		push(l, method, l.Get(1))
+		l.Call(1, 3)
 		return 3
 	}
-	return push(L, next, tableArg(L, 1), lua.LNil)
+	return push(l, next, tableArg(l, 1), lua.LNil)
 }
 
-func ipairsStep(L *lua.LState) int {
-	i := intArg(L, 2) + 1
-	value := item(tableArg(L, 1), i)
+func ipairsStep(l *lua.LState) int {
+	i := intArg(l, 2) + 1
+	value := item(tableArg(l, 1), i)
 	if value == lua.LNil {
 		return 0
 	}
-	return push(L, lua.LNumber(i), value)
+	return push(l, lua.LNumber(i), value)
 }
 
-func (s *State) basePrint(L *lua.LState) int {
+func (s *State) basePrint(l *lua.LState) int {
 	var line []byte
-	for i := 1; i <= L.GetTop(); i++ {
+	for i := 1; i <= l.GetTop(); i++ {
 		if i > 1 {
 			line = append(line, '\t')
 		}
-		line = append(line, ToString(L, L.Get(i))...)
+		line = append(line, ToString(l, l.Get(i))...)
 	}
 	if _, err := s.cfg.Stdout.Write(append(line, '\n')); err != nil {
-		Raise(L, err)
+		Raise(l, err)
 	}
 	return 0
 }
 
-func baseRawLen(L *lua.LState) int {
-	if text, ok := L.Get(1).(lua.LString); ok {
-		return push(L, lua.LNumber(len(text)))
+func baseRawLen(l *lua.LState) int {
+	if text, ok := l.Get(1).(lua.LString); ok {
+		return push(l, lua.LNumber(len(text)))
 	}
-	return push(L, lua.LNumber(tableArg(L, 1).Len()))
+	return push(l, lua.LNumber(tableArg(l, 1).Len()))
 }
 
-func baseSelect(L *lua.LState) int {
-	count := L.GetTop() - 1
-	if L.Get(1) == lua.LString("#") {
-		return push(L, lua.LNumber(count))
+func baseSelect(l *lua.LState) int {
+	count := l.GetTop() - 1
+	if l.Get(1) == lua.LString("#") {
+		return push(l, lua.LNumber(count))
 	}
-	n := intArg(L, 1)
+	n := intArg(l, 1)
 	if n < 0 {
 		n += count + 1
 	}
 	if n < 1 {
-		argError(L, 1, "index out of range")
+		argError(l, 1, "index out of range")
 	}
 	return max(0, count-n+1)
 }
 
-func baseSetMetatable(L *lua.LState) int {
-	t, meta := tableArg(L, 1), L.Get(2)
-	if L.GetTop() < 2 || meta != lua.LNil && meta.Type() != lua.LTTable {
-		argError(L, 2, "nil or table expected")
+func baseSetMetatable(l *lua.LState) int {
+	t, meta := tableArg(l, 1), l.Get(2)
+	if l.GetTop() < 2 || meta != lua.LNil && meta.Type() != lua.LTTable {
+		argError(l, 2, "nil or table expected")
 	}
-	if L.GetMetaField(t, "__metatable") != lua.LNil {
-		L.RaiseError("cannot change a protected metatable")
+	if l.GetMetaField(t, "__metatable") != lua.LNil {
+		l.RaiseError("cannot change a protected metatable")
 	}
 	t.Metatable = meta
-	return push(L, t)
+	return push(l, t)
 }
 
-func baseToNumber(L *lua.LState) int {
-	base := optional(L, 2, intArg, 10)
+func baseToNumber(l *lua.LState) int {
+	base := optional(l, 2, intArg, 10)
 	if base == 10 {
-		if n, ok := number.FromLua(anyArg(L, 1)); ok {
-			return push(L, lua.LNumber(n))
+		if n, ok := number.FromLua(anyArg(l, 1)); ok {
+			return push(l, lua.LNumber(n))
 		}
-		return push(L, lua.LNil)
+		return push(l, lua.LNil)
 	}
 	if base < 2 || base > 36 {
-		argError(L, 2, "base out of range")
+		argError(l, 2, "base out of range")
 	}
-	digits, negative := strings.CutPrefix(strings.ToLower(strings.Trim(stringArg(L, 1), number.Space)), "-")
+	digits, negative := strings.CutPrefix(strings.ToLower(strings.Trim(stringArg(l, 1), number.Space)), "-")
 	if digits = strings.TrimPrefix(digits, "+"); base == 16 {
 		digits = strings.TrimPrefix(digits, "0x")
 	}
 	if digits == "" {
-		return push(L, lua.LNil)
+		return push(l, lua.LNil)
 	}
 	n := 0.0
 	for _, c := range []byte(digits) {
 		digit := strings.IndexByte("0123456789abcdefghijklmnopqrstuvwxyz"[:base], c)
 		if digit < 0 {
-			return push(L, lua.LNil)
+			return push(l, lua.LNil)
 		}
 		n = math.FMA(n, float64(base), float64(digit))
 	}
 	if negative {
 		n = -n
 	}
-	return push(L, lua.LNumber(n))
+	return push(l, lua.LNumber(n))
 }
 
-func baseToString(L *lua.LState) int {
-	v := anyArg(L, 1)
-	if method := L.GetMetaField(v, "__tostring"); method != lua.LNil {
-		return push(L, call(L, method, v))
+func baseToString(l *lua.LState) int {
+	v := anyArg(l, 1)
+	if method := l.GetMetaField(v, "__tostring"); method != lua.LNil {
+		return push(l, call(l, method, v))
 	}
-	return push(L, lua.LString(ToString(L, v)))
+	return push(l, lua.LString(ToString(l, v)))
 }
 
 // typeNames spares type an allocation.
@@ -381,4 +381,4 @@ var typeNames = [...]lua.LValue{
 	lua.LTThread: lua.LString("thread"), lua.LTTable: lua.LString("table"), lua.LTChannel: lua.LString("channel"),
 }
 
-func baseType(L *lua.LState) int { return push(L, typeNames[anyArg(L, 1).Type()]) }
+func baseType(l *lua.LState) int { return push(l, typeNames[anyArg(l, 1).Type()]) }

@@ -26,13 +26,13 @@ func BenchmarkAgainstStock(b *testing.B) {
 	} {
 		for _, name := range []string{"stock", "stock+context"} {
 			b.Run(c.name+"/"+name, func(b *testing.B) {
-				L := lua.NewState()
-				defer L.Close()
+				l := lua.NewState()
+				defer l.Close()
 				if name != "stock" {
-					L.SetContext(b.Context())
+					l.SetContext(b.Context())
 				}
 				for b.Loop() {
-					if err := L.DoString(c.source); err != nil {
+					if err := l.DoString(c.source); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -15,13 +15,13 @@ const (
 	roomyNesting    = 12
 	maxFrames       = 20000
 	maxNestedFrames = 1000
-	maxStackValues  = 1 << 21
+	maxStackValues  = 1 << 20
 )
 
 // Call calls fn under ctx and returns its results. It is the one protected
 // call, both from the top level and from a Go function that Lua called.
 //
-// In the second case pass L.Context(), or a context derived from it: when only
+// In the second case pass l.Context(), or a context derived from it: when only
 // that child ends, Call returns an error and the calling script can carry on.
 // Hand an error that you do not handle to [Raise]. fn cannot yield past Call.
 //
@@ -56,7 +56,7 @@ func (s *State) Call(ctx context.Context, fn lua.LValue, args ...lua.LValue) ([]
 }
 
 // Context returns the context of the innermost Call that is running, or the
-// background context. Inside a Go function it equals L.Context().
+// background context. Inside a Go function it equals l.Context().
 func (s *State) Context() context.Context { return s.ctx }
 
 // cachedDone spares the VM, which asks before every instruction, the atomic
@@ -120,8 +120,8 @@ func (s *State) abandon() {
 }
 
 // panicWithValue replaces the default, which formats a traceback for each error.
-func panicWithValue(L *lua.LState) {
-	panic(&lua.ApiError{Type: lua.ApiErrorRun, Object: L.Get(-1)})
+func panicWithValue(l *lua.LState) {
+	panic(&lua.ApiError{Type: lua.ApiErrorRun, Object: l.Get(-1)})
 }
 
 // run calls the function at the bottom of th with the values above it and
@@ -153,18 +153,18 @@ func (s *State) catchable(err error) lua.LValue {
 	return e.Value
 }
 
-// protected implements pcall and xpcall: it calls the first value on L with the rest.
-func (s *State) protected(L *lua.LState, handler lua.LValue) int {
+// protected implements pcall and xpcall: it calls the first value on l with the rest.
+func (s *State) protected(l *lua.LState, handler lua.LValue) int {
 	th, err := s.enter()
 	if err != nil {
 		panic(err)
 	}
-	L.XMoveTo(th, L.GetTop())
+	l.XMoveTo(th, l.GetTop())
 	if err = s.run(th); err == nil {
-		L.Push(lua.LTrue)
-		th.XMoveTo(L, th.GetTop())
+		l.Push(lua.LTrue)
+		th.XMoveTo(l, th.GetTop())
 		s.leave(th)
-		return L.GetTop()
+		return l.GetTop()
 	}
 	value := s.catchable(err)
 	if handler != nil {
@@ -179,32 +179,32 @@ func (s *State) protected(L *lua.LState, handler lua.LValue) int {
 		}
 	}
 	s.abandon()
-	return push(L, lua.LFalse, value)
+	return push(l, lua.LFalse, value)
 }
 
 // checkContext lets a long-running Go function notice cancellation.
-func checkContext(L *lua.LState) {
-	if ctx := L.Context(); ctx != nil && ctx.Err() != nil {
-		L.RaiseError("%s", ctx.Err())
+func checkContext(l *lua.LState) {
+	if ctx := l.Context(); ctx != nil && ctx.Err() != nil {
+		l.RaiseError("%s", ctx.Err())
 	}
 }
 
 // values copies L's stack from index first up.
-func values(L *lua.LState, first int) []lua.LValue {
-	if L.GetTop() < first {
+func values(l *lua.LState, first int) []lua.LValue {
+	if l.GetTop() < first {
 		return nil
 	}
-	list := make([]lua.LValue, L.GetTop()-first+1)
+	list := make([]lua.LValue, l.GetTop()-first+1)
 	for i := range list {
-		list[i] = L.Get(first + i)
+		list[i] = l.Get(first + i)
 	}
 	return list
 }
 
 // push returns results from a Go function.
-func push(L *lua.LState, results ...lua.LValue) int {
+func push(l *lua.LState, results ...lua.LValue) int {
 	for _, v := range results {
-		L.Push(v)
+		l.Push(v)
 	}
 	return len(results)
 }

@@ -19,12 +19,12 @@ import (
 
 func TestErrorDescribesItself(t *testing.T) {
 	w := newWorld(t, interp.Config{})
-	w.register("callback", func(L *lua.LState) int {
-		_, err := w.Call(L.Context(), L.Get(1))
-		interp.Raise(L, err)
+	w.register("callback", func(l *lua.LState) int {
+		_, err := w.Call(l.Context(), l.Get(1))
+		interp.Raise(l, err)
 		return 0
 	})
-	err := w.fails("local function inner()\n error('boom')\nend\ncallback(function()\n coroutine.wrap(function()\n inner()\n end)()\nend)", "t.lua:2: boom")
+	err := w.failure("local function inner()\n error('boom')\nend\ncallback(function()\n coroutine.wrap(function()\n inner()\n end)()\nend)", "t.lua:2: boom")
 	e, ok := errors.AsType[*interp.Error](err)
 	if !ok || e.File != "t.lua" || e.Line != 2 || e.Message != "boom" || e.Value != lua.LString("t.lua:2: boom") {
 		t.Fatalf("%#v", err)
@@ -64,12 +64,12 @@ func TestErrorValues(t *testing.T) {
 
 func TestGoErrorsSurvive(t *testing.T) {
 	w := newWorld(t, interp.Config{})
-	w.register("raise", func(L *lua.LState) int { interp.Raise(L, fs.ErrClosed); return 0 })
+	w.register("raise", func(l *lua.LState) int { interp.Raise(l, fs.ErrClosed); return 0 })
 	w.L.SetGlobal("object", &lua.LUserData{Value: io.ErrShortWrite, Metatable: lua.LNil})
-	if err := w.fails("raise()", "t.lua:1: file already closed"); !errors.Is(err, fs.ErrClosed) {
+	if err := w.failure("raise()", "t.lua:1: file already closed"); !errors.Is(err, fs.ErrClosed) {
 		t.Errorf("%#v", err)
 	}
-	if err := w.fails("error(select(2, pcall(error, object)))", "t.lua:1: short write"); !errors.Is(err, io.ErrShortWrite) {
+	if err := w.failure("error(select(2, pcall(error, object)))", "t.lua:1: short write"); !errors.Is(err, io.ErrShortWrite) {
 		t.Errorf("%#v", err)
 	}
 	if _, err := w.LoadFile("missing.lua"); !errors.Is(err, fs.ErrNotExist) {
@@ -85,7 +85,7 @@ var catchers = []string{
 
 func TestWhatLuaCannotCatch(t *testing.T) {
 	w := newWorld(t, interp.Config{})
-	w.register("bug", func(L *lua.LState) int { return []int{}[L.GetTop()] })
+	w.register("bug", func(l *lua.LState) int { return []int{}[l.GetTop()] })
 	for _, catcher := range catchers {
 		err := w.try(t.Context(), "local function f() os.exit(3) end "+catcher)
 		if exit, ok := errors.AsType[*interp.ExitError](err); !ok || exit.Code != 3 {
@@ -131,9 +131,9 @@ func TestAbandonedCoroutinesEnd(t *testing.T) {
 
 func TestCallbacks(t *testing.T) {
 	w := newWorld(t, interp.Config{})
-	w.register("callback", func(L *lua.LState) int {
-		_, err := w.Call(L.Context(), L.Get(1))
-		L.Push(lua.LString(fmt.Sprint(err)))
+	w.register("callback", func(l *lua.LState) int {
+		_, err := w.Call(l.Context(), l.Get(1))
+		l.Push(lua.LString(fmt.Sprint(err)))
 		return 1
 	})
 	w.prints(`local n = 0 local function inc() n = n + 1 end print(callback(function() inc() error "x" end)) inc() print(n)`, "t.lua:1: x\n2")

@@ -49,26 +49,26 @@ func (s *State) stop(co *coroutine) {
 func (s *State) openCoroutine() {
 	s.library("coroutine", []function{
 		{"close", s.coroutineClose},
-		{"create", func(L *lua.LState) int { return push(L, newCoroutine(L)) }},
-		{"isyieldable", func(L *lua.LState) int {
-			return push(L, lua.LBool(s.running != &s.main && s.running.barriers == 0))
+		{"create", func(l *lua.LState) int { return push(l, newCoroutine(l)) }},
+		{"isyieldable", func(l *lua.LState) int {
+			return push(l, lua.LBool(s.running != &s.main && s.running.barriers == 0))
 		}},
 		{"resume", s.coroutineResume},
 		{"running", s.coroutineRunning},
-		{"status", func(L *lua.LState) int { return push(L, lua.LString(coroutineArg(L, 1).co.status)) }},
+		{"status", func(l *lua.LState) int { return push(l, lua.LString(coroutineArg(l, 1).co.status)) }},
 		{"wrap", s.coroutineWrap},
 		{"yield", s.coroutineYield},
 	})
 }
 
-func newCoroutine(L *lua.LState) *coroutineHandle {
-	return &coroutineHandle{&coroutine{body: functionArg(L, 1), status: "suspended"}}
+func newCoroutine(l *lua.LState) *coroutineHandle {
+	return &coroutineHandle{&coroutine{body: functionArg(l, 1), status: "suspended"}}
 }
 
-func coroutineArg(L *lua.LState, n int) *coroutineHandle {
-	h, ok := L.Get(n).(*coroutineHandle)
+func coroutineArg(l *lua.LState, n int) *coroutineHandle {
+	h, ok := l.Get(n).(*coroutineHandle)
 	if !ok {
-		argError(L, n, "coroutine expected")
+		argError(l, n, "coroutine expected")
 	}
 	return h
 }
@@ -131,64 +131,64 @@ func (s *State) runCoroutine(co *coroutine) {
 	co.status = "dead"
 }
 
-func (s *State) coroutineYield(L *lua.LState) int {
+func (s *State) coroutineYield(l *lua.LState) int {
 	co := s.running
 	if co == &s.main {
-		L.RaiseError("attempt to yield from outside a coroutine")
+		l.RaiseError("attempt to yield from outside a coroutine")
 	}
 	if co.barriers > 0 {
-		L.RaiseError("attempt to yield across a callback from Go")
+		l.RaiseError("attempt to yield across a callback from Go")
 	}
-	co.passed, co.status = values(L, 1), "suspended"
+	co.passed, co.status = values(l, 1), "suspended"
 	co.paused <- struct{}{}
 	if !<-co.wake {
 		panic(coroutineStopped{})
 	}
-	return push(L, co.passed...)
+	return push(l, co.passed...)
 }
 
-func (s *State) coroutineResume(L *lua.LState) int {
-	results, err := s.resume(coroutineArg(L, 1), values(L, 2))
+func (s *State) coroutineResume(l *lua.LState) int {
+	results, err := s.resume(coroutineArg(l, 1), values(l, 2))
 	switch e := err.(type) { //nolint:errorlint // resume never wraps
 	case nil:
-		return push(L, lua.LTrue) + push(L, results...)
+		return push(l, lua.LTrue) + push(l, results...)
 	case *ExitError, *FaultError:
 		panic(err)
 	case *Error:
 		if s.ctx.Err() != nil {
 			panic(err)
 		}
-		return push(L, lua.LFalse, e.Value)
+		return push(l, lua.LFalse, e.Value)
 	}
-	return push(L, lua.LFalse, lua.LString(err.Error()))
+	return push(l, lua.LFalse, lua.LString(err.Error()))
 }
 
-func (s *State) coroutineWrap(L *lua.LState) int {
-	h := newCoroutine(L)
-	return push(L, L.NewFunction(func(L *lua.LState) int {
-		results, err := s.resume(h, values(L, 1))
+func (s *State) coroutineWrap(l *lua.LState) int {
+	h := newCoroutine(l)
+	return push(l, l.NewFunction(func(l *lua.LState) int {
+		results, err := s.resume(h, values(l, 1))
 		if err != nil {
-			Raise(L, err)
+			Raise(l, err)
 		}
-		return push(L, results...)
+		return push(l, results...)
 	}))
 }
 
-func (s *State) coroutineRunning(L *lua.LState) int {
+func (s *State) coroutineRunning(l *lua.LState) int {
 	if s.running.handle == nil {
-		return push(L, lua.LNil)
+		return push(l, lua.LNil)
 	}
-	return push(L, s.running.handle)
+	return push(l, s.running.handle)
 }
 
-func (s *State) coroutineClose(L *lua.LState) int {
-	co := coroutineArg(L, 1).co
+func (s *State) coroutineClose(l *lua.LState) int {
+	co := coroutineArg(l, 1).co
 	if co.status != "suspended" && co.status != "dead" {
-		L.RaiseError("cannot close a %s coroutine", co.status)
+		l.RaiseError("cannot close a %s coroutine", co.status)
 	}
 	s.stop(co)
 	if e, ok := errors.AsType[*Error](co.err); ok {
-		return push(L, lua.LFalse, e.Value)
+		return push(l, lua.LFalse, e.Value)
 	}
-	return push(L, lua.LTrue)
+	return push(l, lua.LTrue)
 }

@@ -24,37 +24,37 @@ func (s *State) openDebug() {
 
 // threadArg reads the optional coroutine that comes first, and returns the
 // number of the next argument.
-func (s *State) threadArg(L *lua.LState) (*coroutine, int) {
-	if h, ok := L.Get(1).(*coroutineHandle); ok {
+func (s *State) threadArg(l *lua.LState) (*coroutine, int) {
+	if h, ok := l.Get(1).(*coroutineHandle); ok {
 		return h.co, 2
 	}
 	return s.running, 1
 }
 
-func (s *State) debugTraceback(L *lua.LState) int {
-	co, arg := s.threadArg(L)
-	message, ok := asString(L.Get(arg))
+func (s *State) debugTraceback(l *lua.LState) int {
+	co, arg := s.threadArg(l)
+	message, ok := asString(l.Get(arg))
 	if ok {
 		message += "\n"
-	} else if L.Get(arg) != lua.LNil {
-		return push(L, L.Get(arg)) // an error object stays one
+	} else if l.Get(arg) != lua.LNil {
+		return push(l, l.Get(arg)) // an error object stays one
 	}
 	frames, level := co.stack(), 0
 	if co == s.running {
 		frames, level = s.Stack(), 1
 	}
-	level = max(0, min(optional(L, arg+1, intArg, level), len(frames)))
-	return push(L, lua.LString(message+traceback(frames[level:])))
+	level = max(0, min(optional(l, arg+1, intArg, level), len(frames)))
+	return push(l, lua.LString(message+traceback(frames[level:])))
 }
 
-func (s *State) debugGetInfo(L *lua.LState) int {
-	co, arg := s.threadArg(L)
+func (s *State) debugGetInfo(l *lua.LState) int {
+	co, arg := s.threadArg(l)
 	at := Frame{Line: -1}
-	fn, ok := L.Get(arg).(*lua.LFunction)
+	fn, ok := l.Get(arg).(*lua.LFunction)
 	if !ok {
-		a, ok := co.level(intArg(L, arg))
-		if !ok || intArg(L, arg) < 0 {
-			return push(L, lua.LNil)
+		a, ok := co.level(intArg(l, arg))
+		if !ok || intArg(l, arg) < 0 {
+			return push(l, lua.LNil)
 		}
 		if fn = a.fn; fn != nil {
 			if at = a.frame(); fn.IsG {
@@ -73,7 +73,7 @@ func (s *State) debugGetInfo(L *lua.LState) int {
 			what, last = "main", 0
 		}
 	}
-	info := L.CreateTable(0, 9)
+	info := l.CreateTable(0, 9)
 	info.RawSetString("what", lua.LString(what))
 	info.RawSetString("source", lua.LString(cmp.Or(s.chunks[short], "="+short)))
 	info.RawSetString("short_src", lua.LString(short))
@@ -85,70 +85,70 @@ func (s *State) debugGetInfo(L *lua.LState) int {
 	}
 	if fn != nil {
 		info.RawSetString("nups", lua.LNumber(len(fn.Upvalues)))
-		if !s.cfg.Sandbox && strings.Contains(optional(L, arg+1, stringArg, "f"), "f") {
+		if !s.cfg.Sandbox && strings.Contains(optional(l, arg+1, stringArg, "f"), "f") {
 			info.RawSetString("func", fn)
 		}
 	}
-	return push(L, info)
+	return push(l, info)
 }
 
 // localArg reads a level and the number of a local; name is "" if there is none.
-func (s *State) localArg(L *lua.LState) (a activation, n int, name string) {
-	co, arg := s.threadArg(L)
-	a, ok := co.level(intArg(L, arg))
+func (s *State) localArg(l *lua.LState) (a activation, n int, name string) {
+	co, arg := s.threadArg(l)
+	a, ok := co.level(intArg(l, arg))
 	if !ok {
-		argError(L, arg, "level out of range")
+		argError(l, arg, "level out of range")
 	}
-	if n = intArg(L, arg+1); a.fn != nil && n > 0 {
+	if n = intArg(l, arg+1); a.fn != nil && n > 0 {
 		name, _ = a.fn.LocalName(n, a.pc)
 	}
 	return a, n, name
 }
 
-func (s *State) debugGetLocal(L *lua.LState) int {
-	a, n, name := s.localArg(L)
+func (s *State) debugGetLocal(l *lua.LState) int {
+	a, n, name := s.localArg(l)
 	if name == "" {
-		return push(L, lua.LNil)
+		return push(l, lua.LNil)
 	}
 	_, value := a.th.GetLocal(a.debug, n)
-	return push(L, lua.LString(name), value)
+	return push(l, lua.LString(name), value)
 }
 
-func (s *State) debugSetLocal(L *lua.LState) int {
-	a, n, name := s.localArg(L)
+func (s *State) debugSetLocal(l *lua.LState) int {
+	a, n, name := s.localArg(l)
 	if name == "" {
-		return push(L, lua.LNil)
+		return push(l, lua.LNil)
 	}
-	_, arg := s.threadArg(L)
-	return push(L, lua.LString(a.th.SetLocal(a.debug, n, anyArg(L, arg+2))))
+	_, arg := s.threadArg(l)
+	return push(l, lua.LString(a.th.SetLocal(a.debug, n, anyArg(l, arg+2))))
 }
 
-func debugGetUpvalue(L *lua.LState) int {
-	name, value := L.GetUpvalue(functionArg(L, 1), intArg(L, 2))
+func debugGetUpvalue(l *lua.LState) int {
+	name, value := l.GetUpvalue(functionArg(l, 1), intArg(l, 2))
 	if name == "" || value == nil {
 		return 0
 	}
-	return push(L, lua.LString(name), value)
+	return push(l, lua.LString(name), value)
 }
 
-func debugSetUpvalue(L *lua.LState) int {
-	if name := L.SetUpvalue(functionArg(L, 1), intArg(L, 2), anyArg(L, 3)); name != "" {
-		return push(L, lua.LString(name))
+func debugSetUpvalue(l *lua.LState) int {
+	if name := l.SetUpvalue(functionArg(l, 1), intArg(l, 2), anyArg(l, 3)); name != "" {
+		return push(l, lua.LString(name))
 	}
 	return 0
 }
 
-func debugGetMetatable(L *lua.LState) int {
-	switch v := anyArg(L, 1).(type) {
+func debugGetMetatable(l *lua.LState) int {
+	switch v := anyArg(l, 1).(type) {
 	case *lua.LTable:
-		return push(L, v.Metatable)
+		return push(l, v.Metatable)
 	case *lua.LUserData:
-		return push(L, v.Metatable)
+		return push(l, v.Metatable)
 	}
-	return push(L, L.GetMetatable(L.Get(1)))
+	return push(l, l.GetMetatable(l.Get(1)))
 }
 
-func debugSetMetatable(L *lua.LState) int {
-	L.SetMetatable(anyArg(L, 1), anyArg(L, 2))
-	return push(L, lua.LTrue)
+func debugSetMetatable(l *lua.LState) int {
+	l.SetMetatable(anyArg(l, 1), anyArg(l, 2))
+	return push(l, lua.LTrue)
 }

@@ -126,7 +126,8 @@ func TestPatternsAgree(t *testing.T) {
 		case 2:
 			return start + `local r = "" for a, b in s:gmatch(p) do r = r .. a .. "," .. tostring(b) .. ";" end return r`
 		}
-		return start + "return s:gsub(p, " + g.pick(`"x"`, `"<%0>"`, `"%1%%"`, `"%2"`, `{a = "A", b = false}`, "string.upper") + g.pick("", "", ", 1", ", 0") + ")"
+		// PUC's gsub overlooks an unfinished capture that it does not use; match does not.
+		return start + "s:match(p) return s:gsub(p, " + g.pick(`"x"`, `"<%0>"`, `"%1%%"`, `"%2"`, `{a = "A", b = false}`, "string.upper") + g.pick("", "", ", 1", ", 0") + ")"
 	})
 }
 
@@ -149,9 +150,9 @@ func TestFormatsAgree(t *testing.T) {
 			value = fmt.Sprint(32 + g.IntN(224))
 		case (verb == "s" || verb == "q") && g.IntN(2) == 0:
 			value = g.pick(`""`, `"héllo"`, `"a\"b\\\r\n"`)
-		case strings.Contains("eEfgG", verb) && g.IntN(20) == 0:
+		case strings.ContainsAny(verb, "eEfgG") && g.IntN(20) == 0:
 			value = g.pick("1/0", "-1/0", "1e300")
-		case strings.Contains("gG", verb) && value == "999999.5":
+		case strings.ContainsAny(verb, "gG") && value == "999999.5":
 			flags = "" // glibc drops zeros that "#" should keep when this rounds up
 		}
 		return fmt.Sprintf(`return ("<%%%s%s%s%s>"):format(%s)`, flags, g.pick("", "", "1", "8", "20"), g.pick("", "", ".", ".0", ".1", ".3", ".17"), verb, value)

@@ -72,7 +72,7 @@ func (e *FaultError) Error() string {
 // Raise raises err from a Go function that Lua called, and does not return.
 // An error from Call or Load travels on unchanged. Any other becomes a string
 // with the caller's position, and errors.As finds it if nothing catches it.
-func Raise(L *lua.LState, err error) {
+func Raise(l *lua.LState, err error) {
 	switch err.(type) { //nolint:errorlint // a wrapped error has a message of its own
 	case *Error, *ExitError, *FaultError:
 		panic(err)
@@ -80,7 +80,7 @@ func Raise(L *lua.LState, err error) {
 	if exit, ok := errors.AsType[*ExitError](err); ok {
 		panic(exit)
 	}
-	at := innermostLua(appendFrames(nil, L, 4))
+	at := innermostLua(appendFrames(nil, l, 4))
 	panic(&Error{Value: lua.LString(position(at.File, at.Line) + err.Error()), Err: err})
 }
 

@@ -21,14 +21,14 @@ func ExampleState_Call() {
 	}
 	defer s.Close()
 
-	s.L.SetGlobal("finishes", s.L.NewFunction(func(L *lua.LState) int {
-		ctx, cancel := context.WithTimeout(L.Context(), 10*time.Millisecond)
+	s.L.SetGlobal("finishes", s.L.NewFunction(func(l *lua.LState) int {
+		ctx, cancel := context.WithTimeout(l.Context(), 10*time.Millisecond)
 		defer cancel()
-		_, err := s.Call(ctx, L.CheckFunction(1))
+		_, err := s.Call(ctx, l.CheckFunction(1))
 		if err != nil && !errors.Is(err, context.DeadlineExceeded) {
-			interp.Raise(L, err)
+			interp.Raise(l, err)
 		}
-		L.Push(lua.LBool(err == nil))
+		l.Push(lua.LBool(err == nil))
 		return 1
 	}))
 

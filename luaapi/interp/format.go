@@ -18,41 +18,41 @@ type conversion struct {
 	verb      byte
 }
 
-func stringFormat(L *lua.LState) int {
-	format := stringArg(L, 1)
+func stringFormat(l *lua.LState) int {
+	format := stringArg(l, 1)
 	var out strings.Builder
 	out.Grow(len(format) + 16)
 	for arg := 2; ; {
 		plain, rest, found := strings.Cut(format, "%")
 		out.WriteString(plain)
 		if !found {
-			return push(L, lua.LString(out.String()))
+			return push(l, lua.LString(out.String()))
 		}
 		if format, found = strings.CutPrefix(rest, "%"); found {
 			out.WriteByte('%')
 			continue
 		}
-		if arg > L.GetTop() {
-			argError(L, arg, "no value")
+		if arg > l.GetTop() {
+			argError(l, arg, "no value")
 		}
 		var c conversion
-		c, format = parseConversion(L, rest)
-		write(L, &out, c.format(L, arg))
+		c, format = parseConversion(l, rest)
+		write(l, &out, c.format(l, arg))
 		arg++
 	}
 }
 
-func parseConversion(L *lua.LState, text string) (c conversion, rest string) {
+func parseConversion(l *lua.LState, text string) (c conversion, rest string) {
 	rest = strings.TrimLeft(text, "-+ #0")
 	c.flags, c.precision = text[:len(text)-len(rest)], -1
 	if len(c.flags) > 5 {
-		L.RaiseError("invalid format (repeated flags)")
+		l.RaiseError("invalid format (repeated flags)")
 	}
 	digits := func() (n int) {
 		// PUC Lua stops at two digits, but terminals are wider than 99 columns.
 		for count := 0; rest != "" && '0' <= rest[0] && rest[0] <= '9'; count++ {
 			if count == 4 {
-				L.RaiseError("invalid format (width or precision too long)")
+				l.RaiseError("invalid format (width or precision too long)")
 			}
 			n, rest = n*10+int(rest[0]-'0'), rest[1:]
 		}
@@ -64,7 +64,7 @@ func parseConversion(L *lua.LState, text string) (c conversion, rest string) {
 		c.precision = digits()
 	}
 	if rest == "" {
-		L.RaiseError("invalid option '%s' to 'format'", "%")
+		l.RaiseError("invalid option '%s' to 'format'", "%")
 	}
 	c.verb = rest[0]
 	return c, rest[1:]
@@ -72,28 +72,28 @@ func parseConversion(L *lua.LState, text string) (c conversion, rest string) {
 
 func (c conversion) has(flag byte) bool { return strings.IndexByte(c.flags, flag) >= 0 }
 
-func (c conversion) format(L *lua.LState, arg int) string {
+func (c conversion) format(l *lua.LState, arg int) string {
 	switch c.verb {
 	case 's':
-		text := ToString(L, L.Get(arg))
+		text := ToString(l, l.Get(arg))
 		if c.precision >= 0 {
 			text = text[:min(len(text), c.precision)]
 		}
 		return c.pad("", text, false)
 	case 'q':
-		return quote(stringArg(L, arg))
+		return quote(stringArg(l, arg))
 	case 'c':
-		return c.pad("", string([]byte{byte(intArg(L, arg))}), false)
+		return c.pad("", string([]byte{byte(intArg(l, arg))}), false)
 	case 'd', 'i', 'u', 'o', 'x', 'X':
-		n := math.Trunc(numberArg(L, arg))
+		n := math.Trunc(numberArg(l, arg))
 		if signed := c.verb == 'd' || c.verb == 'i'; !(n >= -1<<63 && (n < 1<<63 || !signed && n < 1<<64)) {
-			argError(L, arg, "number has no integer representation")
+			argError(l, arg, "number has no integer representation")
 		}
 		return c.integer(n)
 	case 'e', 'E', 'f', 'g', 'G':
-		return c.float(numberArg(L, arg))
+		return c.float(numberArg(l, arg))
 	}
-	L.RaiseError("invalid option '%%%s' to 'format'", []byte{c.verb})
+	l.RaiseError("invalid option '%%%s' to 'format'", []byte{c.verb})
 	return ""
 }
 

@@ -66,7 +66,13 @@ func (w *world) prints(source, want string) {
 }
 
 // fails checks that the error of source holds want.
-func (w *world) fails(source, want string) error {
+func (w *world) fails(source, want string) {
+	w.t.Helper()
+	_ = w.failure(source, want)
+}
+
+// failure is fails, and returns the error.
+func (w *world) failure(source, want string) error {
 	w.t.Helper()
 	err := w.try(w.t.Context(), source)
 	if err == nil || !strings.Contains(err.Error(), want) {

@@ -19,31 +19,31 @@ import (
 func (s *State) openIO() {
 	fs := &s.files
 	method := func(fn func(*lua.LState, *file) int) lua.LGFunction {
-		return func(L *lua.LState) int { return fn(L, fileArg(L, 1)) }
+		return func(l *lua.LState) int { return fn(l, fileArg(l)) }
 	}
 	fs.meta = s.define(s.L.CreateTable(0, 9), []function{
 		{"__tostring", fileToString},
 		{"close", method(fileClose)},
-		{"flush", method(func(L *lua.LState, f *file) int { return outcome(L, "", f.flush()) })},
-		{"lines", func(L *lua.LState) int { fileArg(L, 1); return lines(L, L.ToUserData(1), false) }},
-		{"read", method(func(L *lua.LState, f *file) int { return f.read(L, values(L, 2), 2) })},
+		{"flush", method(func(l *lua.LState, f *file) int { return outcome(l, "", f.flush()) })},
+		{"lines", func(l *lua.LState) int { fileArg(l); return lines(l, l.ToUserData(1), false) }},
+		{"read", method(func(l *lua.LState, f *file) int { return f.read(l, values(l, 2), 2) })},
 		{"seek", method(fileSeek)},
 		{"setvbuf", method(fileSetvbuf)},
-		{"write", func(L *lua.LState) int { fileArg(L, 1); return writeArgs(L, L.ToUserData(1), 2) }},
+		{"write", func(l *lua.LState) int { fileArg(l); return writeArgs(l, l.ToUserData(1), 2) }},
 	})
 	fs.meta.RawSetString("__index", fs.meta)
 	library := s.library("io", []function{
 		{"close", s.ioClose},
-		{"flush", func(L *lua.LState) int { return outcome(L, "", usable(L, fs.output).flush()) }},
-		{"input", func(L *lua.LState) int { return s.redirect(L, &fs.input, "r") }},
+		{"flush", func(l *lua.LState) int { return outcome(l, "", usable(l, fs.output).flush()) }},
+		{"input", func(l *lua.LState) int { return s.redirect(l, &fs.input, "r") }},
 		{"lines", s.ioLines},
 		{"open", s.guarded(s.ioOpen)},
-		{"output", func(L *lua.LState) int { return s.redirect(L, &fs.output, "w") }},
+		{"output", func(l *lua.LState) int { return s.redirect(l, &fs.output, "w") }},
 		{"popen", s.guarded(s.ioPopen)},
-		{"read", func(L *lua.LState) int { return usable(L, fs.input).read(L, values(L, 1), 1) }},
+		{"read", func(l *lua.LState) int { return usable(l, fs.input).read(l, values(l, 1), 1) }},
 		{"tmpfile", s.guarded(s.ioTmpFile)},
 		{"type", ioType},
-		{"write", func(L *lua.LState) int { return writeArgs(L, fs.output, 1) }},
+		{"write", func(l *lua.LState) int { return writeArgs(l, fs.output, 1) }},
 	})
 	fs.stdin = &file{name: "stdin", source: cmp.Or[io.Reader](s.cfg.Stdin, strings.NewReader(""))}
 	fs.input, fs.output = s.handle(fs.stdin), s.handle(&file{name: "stdout", sink: s.cfg.Stdout})
@@ -70,37 +70,37 @@ func asFile(v lua.LValue) *file {
 	return nil
 }
 
-func usable(L *lua.LState, handle lua.LValue) *file {
+func usable(l *lua.LState, handle lua.LValue) *file {
 	f := asFile(handle)
 	if f.closed {
-		L.RaiseError("attempt to use a closed file")
+		l.RaiseError("attempt to use a closed file")
 	}
 	return f
 }
 
-func fileArg(L *lua.LState, n int) *file {
-	if asFile(L.Get(n)) == nil {
-		typeError(L, n, "FILE*")
+func fileArg(l *lua.LState) *file {
+	if asFile(l.Get(1)) == nil {
+		typeError(l, 1, "FILE*")
 	}
-	return usable(L, L.Get(n))
+	return usable(l, l.Get(1))
 }
 
-func ioType(L *lua.LState) int {
-	switch f := asFile(anyArg(L, 1)); {
+func ioType(l *lua.LState) int {
+	switch f := asFile(anyArg(l, 1)); {
 	case f == nil:
-		return push(L, lua.LNil)
+		return push(l, lua.LNil)
 	case f.closed:
-		return push(L, lua.LString("closed file"))
+		return push(l, lua.LString("closed file"))
 	}
-	return push(L, lua.LString("file"))
+	return push(l, lua.LString("file"))
 }
 
-func fileToString(L *lua.LState) int {
-	f := asFile(L.Get(1))
+func fileToString(l *lua.LState) int {
+	f := asFile(l.Get(1))
 	if f == nil || f.closed {
-		return push(L, lua.LString("file (closed)"))
+		return push(l, lua.LString("file (closed)"))
 	}
-	return push(L, lua.LString(fmt.Sprintf("file (%p)", f)))
+	return push(l, lua.LString(fmt.Sprintf("file (%p)", f)))
 }
 
 // openFile opens a file with one of C's modes.
@@ -147,66 +147,66 @@ func (s *State) openFile(name, mode string) (*lua.LUserData, error) {
 	return s.handle(f), nil
 }
 
-func (s *State) ioOpen(L *lua.LState) int {
-	name, mode := stringArg(L, 1), optional(L, 2, stringArg, "r")
-	if mode == "" || !strings.Contains("rwa", mode[:1]) || strings.Trim(mode[1:], "+bt") != "" {
-		argError(L, 2, "invalid mode '%s'", mode)
+func (s *State) ioOpen(l *lua.LState) int {
+	name, mode := stringArg(l, 1), optional(l, 2, stringArg, "r")
+	if mode == "" || !strings.ContainsAny(mode[:1], "rwa") || strings.Trim(mode[1:], "+bt") != "" {
+		argError(l, 2, "invalid mode '%s'", mode)
 	}
 	handle, err := s.openFile(name, mode)
 	if err != nil {
-		return outcome(L, name, err)
+		return outcome(l, name, err)
 	}
-	return push(L, handle)
+	return push(l, handle)
 }
 
 // mustOpen opens the file named by the first argument.
-func (s *State) mustOpen(L *lua.LState, mode string) *lua.LUserData {
-	name := stringArg(L, 1)
+func (s *State) mustOpen(l *lua.LState, mode string) *lua.LUserData {
+	name := stringArg(l, 1)
 	handle, err := s.openFile(name, mode)
 	if errors.Is(err, ErrSandbox) {
-		Raise(L, err)
+		Raise(l, err)
 	} else if err != nil {
-		argError(L, 1, "%s", fileMessage(name, err))
+		argError(l, 1, "%s", fileMessage(name, err))
 	}
 	return handle
 }
 
 // redirect is io.input and io.output.
-func (s *State) redirect(L *lua.LState, current **lua.LUserData, mode string) int {
-	if lua.LVCanConvToString(L.Get(1)) {
-		*current = s.mustOpen(L, mode)
-	} else if L.Get(1) != lua.LNil {
-		fileArg(L, 1)
-		*current = L.ToUserData(1)
+func (s *State) redirect(l *lua.LState, current **lua.LUserData, mode string) int {
+	if lua.LVCanConvToString(l.Get(1)) {
+		*current = s.mustOpen(l, mode)
+	} else if l.Get(1) != lua.LNil {
+		fileArg(l)
+		*current = l.ToUserData(1)
 	}
-	return push(L, *current)
+	return push(l, *current)
 }
 
-func (s *State) ioLines(L *lua.LState) int {
-	if L.Get(1) == lua.LNil {
-		usable(L, s.files.input)
-		return lines(L, s.files.input, false)
+func (s *State) ioLines(l *lua.LState) int {
+	if l.Get(1) == lua.LNil {
+		usable(l, s.files.input)
+		return lines(l, s.files.input, false)
 	}
-	return lines(L, s.mustOpen(L, "r"), true)
+	return lines(l, s.mustOpen(l, "r"), true)
 }
 
-func (s *State) ioTmpFile(L *lua.LState) int {
+func (s *State) ioTmpFile(l *lua.LState) int {
 	f, err := s.createTemp()
 	if err != nil {
-		return outcome(L, "", err)
+		return outcome(l, "", err)
 	}
 	_ = os.Remove(f.Name())
-	return push(L, s.handle(&file{name: f.Name(), owned: f, source: f, sink: f}))
+	return push(l, s.handle(&file{name: f.Name(), owned: f, source: f, sink: f}))
 }
 
-func (s *State) ioPopen(L *lua.LState) int {
-	line, mode := stringArg(L, 1), optional(L, 2, stringArg, "r")
+func (s *State) ioPopen(l *lua.LState) int {
+	line, mode := stringArg(l, 1), optional(l, 2, stringArg, "r")
 	if mode != "r" && mode != "w" {
-		argError(L, 2, "invalid mode '%s'", mode)
+		argError(l, 2, "invalid mode '%s'", mode)
 	}
 	r, w, err := os.Pipe()
 	if err != nil {
-		return outcome(L, line, err)
+		return outcome(l, line, err)
 	}
 	command, f, theirs := s.shell(line), &file{name: line}, w
 	if mode == "r" {
@@ -218,7 +218,7 @@ func (s *State) ioPopen(L *lua.LState) int {
 	theirs.Close()
 	if err != nil {
 		f.owned.Close()
-		return outcome(L, line, err)
+		return outcome(l, line, err)
 	}
 	// The command lives as long as the file, which may outlive this call.
 	ctx, kill := context.WithCancel(context.Background())
@@ -230,76 +230,76 @@ func (s *State) ioPopen(L *lua.LState) int {
 	}()
 	f.child = c
 	s.files.children = append(slices.DeleteFunc(s.files.children, (*child).ended), c)
-	return push(L, s.handle(f))
+	return push(l, s.handle(f))
 }
 
-func (s *State) ioClose(L *lua.LState) int {
-	if L.Get(1) == lua.LNil {
-		return fileClose(L, usable(L, s.files.output))
+func (s *State) ioClose(l *lua.LState) int {
+	if l.Get(1) == lua.LNil {
+		return fileClose(l, usable(l, s.files.output))
 	}
-	return fileClose(L, fileArg(L, 1))
+	return fileClose(l, fileArg(l))
 }
 
-func fileClose(L *lua.LState, f *file) int {
+func fileClose(l *lua.LState, f *file) int {
 	if f.owned == nil && !strings.HasPrefix(f.name, "/dev/") {
-		return push(L, lua.LNil, lua.LString("cannot close standard file"))
+		return push(l, lua.LNil, lua.LString("cannot close standard file"))
 	}
 	err, c := f.close(), f.child
 	if c == nil {
-		return outcome(L, "", err)
+		return outcome(l, "", err)
 	}
 	defer context.AfterFunc(f.state.ctx, c.kill)()
 	<-c.done
 	switch {
 	case c.err != nil:
-		return outcome(L, "", c.err)
+		return outcome(l, "", c.err)
 	case c.exit.Code != 0:
-		return push(L, lua.LNil) + c.exit.push(L)
+		return push(l, lua.LNil) + c.exit.push(l)
 	}
-	return push(L, lua.LTrue) + c.exit.push(L)
+	return push(l, lua.LTrue) + c.exit.push(l)
 }
 
 // writeArgs writes the arguments from first on in one piece.
-func writeArgs(L *lua.LState, handle *lua.LUserData, first int) int {
-	f := usable(L, handle)
+func writeArgs(l *lua.LState, handle *lua.LUserData, first int) int {
+	f := usable(l, handle)
 	var text []byte
-	for i := first; i <= L.GetTop(); i++ {
-		text = append(text, stringArg(L, i)...)
+	for i := first; i <= l.GetTop(); i++ {
+		text = append(text, stringArg(l, i)...)
 	}
 	if err := f.write(text); err != nil {
-		return outcome(L, "", err)
+		return outcome(l, "", err)
 	}
-	return push(L, handle)
+	return push(l, handle)
 }
 
-func fileSeek(L *lua.LState, f *file) int {
-	name := optional(L, 2, stringArg, "cur")
+func fileSeek(l *lua.LState, f *file) int {
+	name := optional(l, 2, stringArg, "cur")
 	whence := slices.Index([]string{io.SeekStart: "set", io.SeekCurrent: "cur", io.SeekEnd: "end"}, name)
 	if whence < 0 {
-		argError(L, 2, "invalid option '%s'", name)
+		argError(l, 2, "invalid option '%s'", name)
 	}
 	if f.owned == nil {
-		return outcome(L, "", syscall.ESPIPE)
+		return outcome(l, "", syscall.ESPIPE)
 	}
 	if err := f.flush(); err != nil {
-		return outcome(L, "", err)
+		return outcome(l, "", err)
 	}
 	f.rewind()
-	at, err := f.owned.Seek(int64(optional(L, 3, intArg, 0)), whence)
+	at, err := f.owned.Seek(int64(optional(l, 3, intArg, 0)), whence)
 	if err != nil {
-		return outcome(L, "", err)
+		return outcome(l, "", err)
 	}
-	return push(L, lua.LNumber(at))
+	return push(l, lua.LNumber(at))
 }
 
-func fileSetvbuf(L *lua.LState, f *file) int {
-	mode := stringArg(L, 2)
+func fileSetvbuf(l *lua.LState, f *file) int {
+	mode := stringArg(l, 2)
 	if mode != "no" && mode != "line" && mode != "full" {
-		argError(L, 2, "invalid option '%s'", mode)
+		argError(l, 2, "invalid option '%s'", mode)
 	}
 	err := f.flush()
 	if f.out = nil; mode == "full" && f.owned != nil && f.sink != nil && f.child == nil {
 		f.out = bufio.NewWriterSize(f.sink, 32<<10)
 	}
-	return outcome(L, "", err)
+	return outcome(l, "", err)
 }

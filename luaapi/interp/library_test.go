@@ -100,7 +100,7 @@ func TestSandbox(t *testing.T) {
 		`os.execute "true"`, `os.remove "m.lua"`, `os.rename("m.lua", "n.lua")`, `os.tmpname()`, `os.setenv("A", "b")`,
 		`dofile "m.lua"`, `loadfile "m.lua"`, `require "io".open "m.lua"`,
 	} {
-		if err := w.fails(source, "not allowed in the sandbox"); !errors.Is(err, interp.ErrSandbox) {
+		if err := w.failure(source, "not allowed in the sandbox"); !errors.Is(err, interp.ErrSandbox) {
 			t.Errorf("%s: %#v", source, err)
 		}
 	}

@@ -17,8 +17,8 @@ func (s *State) openMath() {
 		{"abs", unary(math.Abs)},
 		{"acos", unary(math.Acos)},
 		{"asin", unary(math.Asin)},
-		{"atan", func(L *lua.LState) int {
-			return push(L, lua.LNumber(math.Atan2(numberArg(L, 1), optional(L, 2, numberArg, 1))))
+		{"atan", func(l *lua.LState) int {
+			return push(l, lua.LNumber(math.Atan2(numberArg(l, 1), optional(l, 2, numberArg, 1))))
 		}},
 		{"atan2", binary(math.Atan2)},
 		{"ceil", unary(math.Ceil)},
@@ -28,11 +28,11 @@ func (s *State) openMath() {
 		{"exp", unary(math.Exp)},
 		{"floor", unary(math.Floor)},
 		{"fmod", binary(math.Mod)},
-		{"frexp", func(L *lua.LState) int {
-			fraction, exponent := math.Frexp(numberArg(L, 1))
-			return push(L, lua.LNumber(fraction), lua.LNumber(exponent))
+		{"frexp", func(l *lua.LState) int {
+			fraction, exponent := math.Frexp(numberArg(l, 1))
+			return push(l, lua.LNumber(fraction), lua.LNumber(exponent))
 		}},
-		{"ldexp", func(L *lua.LState) int { return push(L, lua.LNumber(math.Ldexp(numberArg(L, 1), intArg(L, 2)))) }},
+		{"ldexp", func(l *lua.LState) int { return push(l, lua.LNumber(math.Ldexp(numberArg(l, 1), intArg(l, 2)))) }},
 		{"log", mathLog},
 		{"log10", unary(log10)},
 		{"max", extreme(func(x, best float64) bool { return x > best })},
@@ -40,9 +40,9 @@ func (s *State) openMath() {
 		{"modf", mathModf},
 		{"pow", binary(number.Pow)},
 		{"rad", unary(func(x float64) float64 { return x * (math.Pi / 180) })},
-		{"random", func(L *lua.LState) int { return mathRandom(L, generator) }},
-		{"randomseed", func(L *lua.LState) int {
-			seed.Seed(math.Float64bits(optional(L, 1, numberArg, rand.Float64())), 0)
+		{"random", func(l *lua.LState) int { return mathRandom(l, generator) }},
+		{"randomseed", func(l *lua.LState) int {
+			seed.Seed(math.Float64bits(optional(l, 1, numberArg, rand.Float64())), 0)
 			return 0
 		}},
 		{"sin", unary(math.Sin)},
@@ -59,22 +59,22 @@ func (s *State) openMath() {
 }
 
 func unary(fn func(float64) float64) lua.LGFunction {
-	return func(L *lua.LState) int { return push(L, lua.LNumber(fn(numberArg(L, 1)))) }
+	return func(l *lua.LState) int { return push(l, lua.LNumber(fn(numberArg(l, 1)))) }
 }
 
 func binary(fn func(x, y float64) float64) lua.LGFunction {
-	return func(L *lua.LState) int { return push(L, lua.LNumber(fn(numberArg(L, 1), numberArg(L, 2)))) }
+	return func(l *lua.LState) int { return push(l, lua.LNumber(fn(numberArg(l, 1), numberArg(l, 2)))) }
 }
 
 func extreme(beats func(x, best float64) bool) lua.LGFunction {
-	return func(L *lua.LState) int {
-		best := numberArg(L, 1)
-		for i := 2; i <= L.GetTop(); i++ {
-			if x := numberArg(L, i); beats(x, best) {
+	return func(l *lua.LState) int {
+		best := numberArg(l, 1)
+		for i := 2; i <= l.GetTop(); i++ {
+			if x := numberArg(l, i); beats(x, best) {
 				best = x
 			}
 		}
-		return push(L, lua.LNumber(best))
+		return push(l, lua.LNumber(best))
 	}
 }
 
@@ -87,9 +87,9 @@ func log10(x float64) float64 {
 	return y
 }
 
-func mathLog(L *lua.LState) int {
-	x := numberArg(L, 1)
-	switch base := optional(L, 2, numberArg, math.E); base {
+func mathLog(l *lua.LState) int {
+	x := numberArg(l, 1)
+	switch base := optional(l, 2, numberArg, math.E); base {
 	case math.E:
 		x = math.Log(x)
 	case 2:
@@ -99,46 +99,46 @@ func mathLog(L *lua.LState) int {
 	default:
 		x = math.Log(x) / math.Log(base)
 	}
-	return push(L, lua.LNumber(x))
+	return push(l, lua.LNumber(x))
 }
 
-func mathModf(L *lua.LState) int {
-	whole, fraction := math.Modf(numberArg(L, 1))
+func mathModf(l *lua.LState) int {
+	whole, fraction := math.Modf(numberArg(l, 1))
 	if math.IsInf(whole, 0) {
 		fraction = math.Copysign(0, whole)
 	}
-	return push(L, lua.LNumber(whole), lua.LNumber(fraction))
+	return push(l, lua.LNumber(whole), lua.LNumber(fraction))
 }
 
-func mathRandom(L *lua.LState, generator *rand.Rand) int {
+func mathRandom(l *lua.LState, generator *rand.Rand) int {
 	low := 1
-	switch L.GetTop() {
+	switch l.GetTop() {
 	case 0:
-		return push(L, lua.LNumber(generator.Float64()))
+		return push(l, lua.LNumber(generator.Float64()))
 	case 1:
 	case 2:
-		low = intArg(L, 1)
+		low = intArg(l, 1)
 	default:
-		L.RaiseError("wrong number of arguments")
+		l.RaiseError("wrong number of arguments")
 	}
-	high := intArg(L, L.GetTop())
+	high := intArg(l, l.GetTop())
 	if low > high {
-		argError(L, L.GetTop(), "interval is empty")
+		argError(l, l.GetTop(), "interval is empty")
 	}
-	return push(L, lua.LNumber(low+generator.IntN(high-low+1)))
+	return push(l, lua.LNumber(low+generator.IntN(high-low+1)))
 }
 
-func mathToInteger(L *lua.LState) int {
-	if x, ok := number.FromLua(anyArg(L, 1)); ok && x == math.Trunc(x) && !math.IsInf(x, 0) {
-		return push(L, lua.LNumber(x))
+func mathToInteger(l *lua.LState) int {
+	if x, ok := number.FromLua(anyArg(l, 1)); ok && x == math.Trunc(x) && !math.IsInf(x, 0) {
+		return push(l, lua.LNumber(x))
 	}
-	return push(L, lua.LNil)
+	return push(l, lua.LNil)
 }
 
 // openBit32 adds the common part of Lua 5.2's library, for want of operators.
 func (s *State) openBit32() {
 	shift := func(fn func(x uint32, by int) uint32) lua.LGFunction {
-		return func(L *lua.LState) int { return push(L, lua.LNumber(fn(uint32(intArg(L, 1)), intArg(L, 2)))) }
+		return func(l *lua.LState) int { return push(l, lua.LNumber(fn(uint32(intArg(l, 1)), intArg(l, 2)))) }
 	}
 	left := func(x uint32, by int) uint32 {
 		if by < 0 {
@@ -147,17 +147,17 @@ func (s *State) openBit32() {
 		return x << by
 	}
 	fold := func(start uint32, fn func(x, y uint32) uint32) lua.LGFunction {
-		return func(L *lua.LState) int {
+		return func(l *lua.LState) int {
 			x := start
-			for i := 1; i <= L.GetTop(); i++ {
-				x = fn(x, uint32(intArg(L, i)))
+			for i := 1; i <= l.GetTop(); i++ {
+				x = fn(x, uint32(intArg(l, i)))
 			}
-			return push(L, lua.LNumber(x))
+			return push(l, lua.LNumber(x))
 		}
 	}
 	s.library("bit32", []function{
 		{"band", fold(math.MaxUint32, func(x, y uint32) uint32 { return x & y })},
-		{"bnot", func(L *lua.LState) int { return push(L, lua.LNumber(^uint32(intArg(L, 1)))) }},
+		{"bnot", func(l *lua.LState) int { return push(l, lua.LNumber(^uint32(intArg(l, 1)))) }},
 		{"bor", fold(0, func(x, y uint32) uint32 { return x | y })},
 		{"bxor", fold(0, func(x, y uint32) uint32 { return x ^ y })},
 		{"lrotate", shift(bits.RotateLeft32)},

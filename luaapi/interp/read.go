@@ -13,16 +13,16 @@ import (
 )
 
 // read is file:read. The formats were arguments from number first on.
-func (f *file) read(L *lua.LState, formats []lua.LValue, first int) int {
-	n, err := f.readFormats(L, formats, first)
+func (f *file) read(l *lua.LState, formats []lua.LValue, first int) int {
+	n, err := f.readFormats(l, formats, first)
 	if err != nil {
-		return outcome(L, "", err)
+		return outcome(l, "", err)
 	}
 	return n
 }
 
 // readFormats pushes a value for each format, up to the first that finds none.
-func (f *file) readFormats(L *lua.LState, formats []lua.LValue, first int) (int, error) {
+func (f *file) readFormats(l *lua.LState, formats []lua.LValue, first int) (int, error) {
 	if len(formats) == 0 {
 		formats = []lua.LValue{lua.LString("l")}
 	}
@@ -31,34 +31,34 @@ func (f *file) readFormats(L *lua.LState, formats []lua.LValue, first int) (int,
 		var err error
 		name, _ := asString(format)
 		if count, ok := format.(lua.LNumber); ok && count >= 0 {
-			value, err = readCount(L, f.reader(), int64(min(count, compile.MaxString+1)))
+			value, err = readCount(l, f.reader(), int64(min(count, compile.MaxString+1)))
 		} else {
 			switch (strings.TrimPrefix(name, "*") + " ")[0] {
 			case 'l':
-				value, err = readLine(L, f.reader(), false)
+				value, err = readLine(l, f.reader(), false)
 			case 'L':
-				value, err = readLine(L, f.reader(), true)
+				value, err = readLine(l, f.reader(), true)
 			case 'n':
 				value, err = readNumber(f.reader())
 			case 'a':
-				if value, err = readCount(L, f.reader(), compile.MaxString+1); value == lua.LNil {
+				if value, err = readCount(l, f.reader(), compile.MaxString+1); value == lua.LNil {
 					value = lua.LString("")
 				}
 			default:
-				argError(L, first+i, "invalid format")
+				argError(l, first+i, "invalid format")
 			}
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
 			return 0, err
 		}
-		if L.Push(value); value == lua.LNil {
+		if l.Push(value); value == lua.LNil {
 			return i + 1, nil
 		}
 	}
 	return len(formats), nil
 }
 
-func readCount(L *lua.LState, r *bufio.Reader, count int64) (lua.LValue, error) {
+func readCount(l *lua.LState, r *bufio.Reader, count int64) (lua.LValue, error) {
 	if _, err := r.Peek(1); err != nil {
 		return lua.LNil, err
 	}
@@ -68,19 +68,19 @@ func readCount(L *lua.LState, r *bufio.Reader, count int64) (lua.LValue, error) 
 			return lua.LString(text.String()), err
 		}
 		piece, _ := r.Peek(int(min(int64(r.Buffered()), count-int64(text.Len()))))
-		write(L, &text, string(piece))
+		write(l, &text, string(piece))
 		_, _ = r.Discard(len(piece))
 	}
 	return lua.LString(text.String()), nil
 }
 
-func readLine(L *lua.LState, r *bufio.Reader, keepEnd bool) (lua.LValue, error) {
+func readLine(l *lua.LState, r *bufio.Reader, keepEnd bool) (lua.LValue, error) {
 	var line strings.Builder
 	err := bufio.ErrBufferFull
 	for errors.Is(err, bufio.ErrBufferFull) {
 		var piece []byte
 		piece, err = r.ReadSlice('\n')
-		write(L, &line, string(piece))
+		write(l, &line, string(piece))
 	}
 	switch {
 	case line.Len() == 0:
@@ -135,19 +135,19 @@ func readNumber(r *bufio.Reader) (lua.LValue, error) {
 
 // lines returns an iterator over a file, with the formats from argument 2 on.
 // It holds the handle, so that the file is not taken for abandoned.
-func lines(L *lua.LState, handle *lua.LUserData, closeAtEnd bool) int {
-	formats := values(L, 2)
-	return push(L, L.NewFunction(func(L *lua.LState) int {
+func lines(l *lua.LState, handle *lua.LUserData, closeAtEnd bool) int {
+	formats := values(l, 2)
+	return push(l, l.NewFunction(func(l *lua.LState) int {
 		f := asFile(handle)
 		if f.closed {
-			L.RaiseError("file is already closed")
+			l.RaiseError("file is already closed")
 		}
-		n, err := f.readFormats(L, formats, 2)
+		n, err := f.readFormats(l, formats, 2)
 		if err != nil {
-			checkContext(L)
-			L.RaiseError("%s", fileMessage(f.name, err))
+			checkContext(l)
+			l.RaiseError("%s", fileMessage(f.name, err))
 		}
-		if L.Get(-n) != lua.LNil {
+		if l.Get(-n) != lua.LNil {
 			return n
 		}
 		if closeAtEnd {

@@ -29,12 +29,12 @@ func (s *State) Preload(name string, loader lua.LGFunction) {
 // PreloadSource makes require(name) run Lua source, which is compiled only
 // then. Positions in it carry file.
 func (s *State) PreloadSource(name, file, source string) {
-	s.Preload(name, func(L *lua.LState) int {
+	s.Preload(name, func(l *lua.LState) int {
 		fn, err := s.Load(file, source)
 		if err != nil {
-			Raise(L, err)
+			Raise(l, err)
 		}
-		return push(L, call(L, fn, lua.LString(name)))
+		return push(l, call(l, fn, lua.LString(name)))
 	})
 }
 
@@ -82,56 +82,56 @@ func (s *State) candidates(name string) []string {
 	return files
 }
 
-func (s *State) searchPreload(L *lua.LState) int {
-	return push(L, s.modules.preload.RawGetString(stringArg(L, 1)))
+func (s *State) searchPreload(l *lua.LState) int {
+	return push(l, s.modules.preload.RawGetString(stringArg(l, 1)))
 }
 
-func (s *State) searchFolders(L *lua.LState) int {
-	name := stringArg(L, 1)
+func (s *State) searchFolders(l *lua.LState) int {
+	name := stringArg(l, 1)
 	if s.cfg.Sandbox && s.cfg.FS == nil {
-		return push(L, lua.LString("\n\tfiles are not searched in the sandbox"))
+		return push(l, lua.LString("\n\tfiles are not searched in the sandbox"))
 	}
 	var tried strings.Builder
 	for _, file := range s.candidates(name) {
 		fn, err := s.loadFile(file)
 		if err == nil {
-			return push(L, fn)
+			return push(l, fn)
 		}
 		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-			Raise(L, err)
+			Raise(l, err)
 		}
 		tried.WriteString("\n\tno file '" + file + "'")
 	}
-	return push(L, lua.LString(tried.String()))
+	return push(l, lua.LString(tried.String()))
 }
 
-func (s *State) require(L *lua.LState) int {
-	m, name := &s.modules, stringArg(L, 1)
+func (s *State) require(l *lua.LState) int {
+	m, name := &s.modules, stringArg(l, 1)
 	if module := m.loaded.RawGetString(name); lua.LVAsBool(module) {
-		return push(L, module)
+		return push(l, module)
 	}
 	if m.loading[name] {
-		L.RaiseError("module '%s' requires itself, directly or through others", name)
+		l.RaiseError("module '%s' requires itself, directly or through others", name)
 	}
-	loader := s.findLoader(L, name)
+	loader := s.findLoader(l, name)
 	m.loading[name] = true
 	defer delete(m.loading, name)
-	if module := call(L, loader, lua.LString(name)); module != lua.LNil {
+	if module := call(l, loader, lua.LString(name)); module != lua.LNil {
 		m.loaded.RawSetString(name, module)
 	} else if m.loaded.RawGetString(name) == lua.LNil {
 		m.loaded.RawSetString(name, lua.LTrue)
 	}
-	return push(L, m.loaded.RawGetString(name))
+	return push(l, m.loaded.RawGetString(name))
 }
 
-func (s *State) findLoader(L *lua.LState, name string) lua.LValue {
+func (s *State) findLoader(l *lua.LState, name string) lua.LValue {
 	loaders, ok := s.modules.pkg.RawGetString("loaders").(*lua.LTable)
 	if !ok {
-		L.RaiseError("'package.loaders' must be a table")
+		l.RaiseError("'package.loaders' must be a table")
 	}
 	var tried strings.Builder
 	for i := 1; loaders.RawGetInt(i) != lua.LNil; i++ {
-		switch found := call(L, loaders.RawGetInt(i), lua.LString(name)).(type) {
+		switch found := call(l, loaders.RawGetInt(i), lua.LString(name)).(type) {
 		case *lua.LFunction:
 			return found
 		case lua.LString:
@@ -146,17 +146,17 @@ func (s *State) findLoader(L *lua.LState, name string) lua.LValue {
 	if hint == "" {
 		hint = ":"
 	}
-	L.RaiseError("module '%s' not found%s%s", name, hint, tried.String())
+	l.RaiseError("module '%s' not found%s%s", name, hint, tried.String())
 	return nil
 }
 
 // module is Lua 5.1's way to declare a module, which many libraries still use.
-func (s *State) module(L *lua.LState) int {
-	name := stringArg(L, 1)
+func (s *State) module(l *lua.LState) int {
+	name := stringArg(l, 1)
 	t, ok := s.modules.loaded.RawGetString(name).(*lua.LTable)
 	if !ok {
-		if t, ok = L.FindTable(L.Env, name, 1).(*lua.LTable); !ok {
-			L.RaiseError("name conflict for module '%s'", name)
+		if t, ok = l.FindTable(l.Env, name, 1).(*lua.LTable); !ok {
+			l.RaiseError("name conflict for module '%s'", name)
 		}
 		s.modules.loaded.RawSetString(name, t)
 	}
@@ -167,20 +167,20 @@ func (s *State) module(L *lua.LState) int {
 	}
 	caller, _ := s.running.level(1)
 	if caller.fn == nil || caller.fn.IsG {
-		L.RaiseError("'module' not called from a Lua function")
+		l.RaiseError("'module' not called from a Lua function")
 	}
 	caller.fn.Env = t
-	for _, option := range values(L, 2) {
-		call(L, option, t)
+	for _, option := range values(l, 2) {
+		call(l, option, t)
 	}
 	return 0
 }
 
-func packageSeeAll(L *lua.LState) int {
-	t := tableArg(L, 1)
+func packageSeeAll(l *lua.LState) int {
+	t := tableArg(l, 1)
 	if t.Metatable == lua.LNil {
-		t.Metatable = L.CreateTable(0, 1)
+		t.Metatable = l.CreateTable(0, 1)
 	}
-	L.SetField(t.Metatable, "__index", L.Env)
+	l.SetField(t.Metatable, "__index", l.Env)
 	return 0
 }

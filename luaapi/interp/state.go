@@ -7,10 +7,10 @@
 //   - Load source with [State.Load], never with LState's Load or DoString.
 //   - Make protected calls with [State.Call], never with LState's PCall or
 //     CallByParam's Protect, which cut closures off from their locals
-//     (yuin/gopher-lua#448). The unprotected L.Call is fine.
-//   - Block inside a Go function and watch L.Context(); never call L.Yield.
+//     (yuin/gopher-lua#448). The unprotected l.Call is fine.
+//   - Block inside a Go function and watch l.Context(); never call l.Yield.
 //
-// The L that a Go function receives is good for that call only.
+// The LState l that a Go function receives is good for that call only.
 package interp
 
 import (

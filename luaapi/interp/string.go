@@ -17,13 +17,13 @@ func (s *State) openString() {
 		{"format", stringFormat},
 		{"gmatch", s.stringGmatch},
 		{"gsub", s.stringGsub},
-		{"len", func(L *lua.LState) int { return push(L, lua.LNumber(len(stringArg(L, 1)))) }},
-		{"lower", func(L *lua.LState) int { return flipCase(L, 'A', 'Z') }},
+		{"len", func(l *lua.LState) int { return push(l, lua.LNumber(len(stringArg(l, 1)))) }},
+		{"lower", func(l *lua.LState) int { return flipCase(l, 'A', 'Z') }},
 		{"match", s.stringMatch},
 		{"rep", stringRep},
 		{"reverse", stringReverse},
 		{"sub", stringSub},
-		{"upper", func(L *lua.LState) int { return flipCase(L, 'a', 'z') }},
+		{"upper", func(l *lua.LState) int { return flipCase(l, 'a', 'z') }},
 	})
 	meta := s.L.CreateTable(0, 8)
 	meta.RawSetString("__index", library)
@@ -32,9 +32,9 @@ func (s *State) openString() {
 }
 
 // checkLength refuses to build a string of n bytes, if that is too many.
-func checkLength(L *lua.LState, n float64) {
+func checkLength(l *lua.LState, n float64) {
 	if n > compile.MaxString {
-		L.RaiseError("resulting string is too large")
+		l.RaiseError("resulting string is too large")
 	}
 }
 
@@ -55,50 +55,50 @@ func slice(text string, i, j int) string {
 	return text[i-1 : j]
 }
 
-func stringSub(L *lua.LState) int {
-	return push(L, lua.LString(slice(stringArg(L, 1), intArg(L, 2), optional(L, 3, intArg, -1))))
+func stringSub(l *lua.LState) int {
+	return push(l, lua.LString(slice(stringArg(l, 1), intArg(l, 2), optional(l, 3, intArg, -1))))
 }
 
-func stringByte(L *lua.LState) int {
-	text, i := stringArg(L, 1), optional(L, 2, intArg, 1)
-	text = slice(text, i, optional(L, 3, intArg, i))
-	return pushEach(L, len(text), func(i int) lua.LValue { return lua.LNumber(text[i]) })
+func stringByte(l *lua.LState) int {
+	text, i := stringArg(l, 1), optional(l, 2, intArg, 1)
+	text = slice(text, i, optional(l, 3, intArg, i))
+	return pushEach(l, len(text), func(i int) lua.LValue { return lua.LNumber(text[i]) })
 }
 
-func stringChar(L *lua.LState) int {
-	b := make([]byte, L.GetTop())
+func stringChar(l *lua.LState) int {
+	b := make([]byte, l.GetTop())
 	for i := range b {
-		c := intArg(L, i+1)
+		c := intArg(l, i+1)
 		if c < 0 || c > 255 {
-			argError(L, i+1, "invalid value")
+			argError(l, i+1, "invalid value")
 		}
 		b[i] = byte(c)
 	}
-	return push(L, lua.LString(b))
+	return push(l, lua.LString(b))
 }
 
-func flipCase(L *lua.LState, first, last byte) int {
-	b := []byte(stringArg(L, 1))
+func flipCase(l *lua.LState, first, last byte) int {
+	b := []byte(stringArg(l, 1))
 	for i, c := range b {
 		if first <= c && c <= last {
 			b[i] ^= 0x20
 		}
 	}
-	return push(L, lua.LString(b))
+	return push(l, lua.LString(b))
 }
 
-func stringRep(L *lua.LState) int {
-	text, n, separator := stringArg(L, 1), intArg(L, 2), optional(L, 3, stringArg, "")
+func stringRep(l *lua.LState) int {
+	text, n, separator := stringArg(l, 1), intArg(l, 2), optional(l, 3, stringArg, "")
 	if n <= 0 {
-		return push(L, lua.LString(""))
+		return push(l, lua.LString(""))
 	}
-	checkLength(L, float64(n)*float64(len(text)+len(separator))-float64(len(separator)))
+	checkLength(l, float64(n)*float64(len(text)+len(separator))-float64(len(separator)))
 	repeated := strings.Repeat(text+separator, n)
-	return push(L, lua.LString(repeated[:len(repeated)-len(separator)]))
+	return push(l, lua.LString(repeated[:len(repeated)-len(separator)]))
 }
 
-func stringReverse(L *lua.LState) int {
-	b := []byte(stringArg(L, 1))
+func stringReverse(l *lua.LState) int {
+	b := []byte(stringArg(l, 1))
 	slices.Reverse(b)
-	return push(L, lua.LString(b))
+	return push(l, lua.LString(b))
 }

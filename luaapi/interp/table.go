@@ -11,7 +11,7 @@ import (
 func (s *State) openTable() {
 	s.library("table", []function{
 		{"concat", tableConcat},
-		{"getn", func(L *lua.LState) int { return push(L, lua.LNumber(tableArg(L, 1).Len())) }},
+		{"getn", func(l *lua.LState) int { return push(l, lua.LNumber(tableArg(l, 1).Len())) }},
 		{"insert", tableInsert},
 		{"maxn", tableMaxn},
 		{"move", tableMove},
@@ -31,100 +31,100 @@ func item(t *lua.LTable, i int) lua.LValue {
 }
 
 // checkContextAt looks at the context now and then in a loop over i.
-func checkContextAt(L *lua.LState, i int) {
+func checkContextAt(l *lua.LState, i int) {
 	if i&0xffff == 0 {
-		checkContext(L)
+		checkContext(l)
 	}
 }
 
-func tableConcat(L *lua.LState) int {
-	t, separator := tableArg(L, 1), optional(L, 2, stringArg, "")
-	first, last := optional(L, 3, intArg, 1), optional(L, 4, intArg, t.Len())
+func tableConcat(l *lua.LState) int {
+	t, separator := tableArg(l, 1), optional(l, 2, stringArg, "")
+	first, last := optional(l, 3, intArg, 1), optional(l, 4, intArg, t.Len())
 	var out strings.Builder
 	for i := first; i <= last; i++ {
 		text, ok := asString(item(t, i))
 		if !ok {
-			L.RaiseError("invalid value (%s) at index %d in table for 'concat'", item(t, i).Type(), i)
+			l.RaiseError("invalid value (%s) at index %d in table for 'concat'", item(t, i).Type(), i)
 		}
 		if i > first {
-			write(L, &out, separator)
+			write(l, &out, separator)
 		}
-		write(L, &out, text)
+		write(l, &out, text)
 	}
-	return push(L, lua.LString(out.String()))
+	return push(l, lua.LString(out.String()))
 }
 
-func tableInsert(L *lua.LState) int {
-	t := tableArg(L, 1)
+func tableInsert(l *lua.LState) int {
+	t := tableArg(l, 1)
 	n := compile.Length(t)
-	switch L.GetTop() {
+	switch l.GetTop() {
 	case 2:
-		t.RawSetInt(n+1, L.Get(2))
+		t.RawSetInt(n+1, l.Get(2))
 	case 3:
-		at := intArg(L, 2)
+		at := intArg(l, 2)
 		if at < 1 {
-			argError(L, 2, "position out of bounds")
+			argError(l, 2, "position out of bounds")
 		}
-		t.Insert(at, L.Get(3))
+		t.Insert(at, l.Get(3))
 	default:
-		L.RaiseError("wrong number of arguments to 'insert'")
+		l.RaiseError("wrong number of arguments to 'insert'")
 	}
 	return 0
 }
 
-func tableRemove(L *lua.LState) int {
-	t := tableArg(L, 1)
+func tableRemove(l *lua.LState) int {
+	t := tableArg(l, 1)
 	n := compile.Length(t)
-	at := optional(L, 2, intArg, n)
+	at := optional(l, 2, intArg, n)
 	if at < 1 || at > n {
 		return 0
 	}
-	return push(L, t.Remove(at))
+	return push(l, t.Remove(at))
 }
 
-func tableMaxn(L *lua.LState) int {
+func tableMaxn(l *lua.LState) int {
 	most := lua.LNumber(0)
-	tableArg(L, 1).ForEach(func(key, _ lua.LValue) {
+	tableArg(l, 1).ForEach(func(key, _ lua.LValue) {
 		if n, ok := key.(lua.LNumber); ok {
 			most = max(most, n)
 		}
 	})
-	return push(L, most)
+	return push(l, most)
 }
 
-func tableMove(L *lua.LState) int {
-	from, first, last, target := tableArg(L, 1), intArg(L, 2), intArg(L, 3), intArg(L, 4)
-	to := optional(L, 5, tableArg, from)
+func tableMove(l *lua.LState) int {
+	from, first, last, target := tableArg(l, 1), intArg(l, 2), intArg(l, 3), intArg(l, 4)
+	to := optional(l, 5, tableArg, from)
 	for n := 0; n <= last-first; n++ {
-		checkContextAt(L, n)
+		checkContextAt(l, n)
 		i := n
 		if to == from && target > first {
 			i = last - first - n
 		}
 		to.RawSetInt(target+i, item(from, first+i))
 	}
-	return push(L, to)
+	return push(l, to)
 }
 
-func tablePack(L *lua.LState) int {
-	n := L.GetTop()
-	t := L.CreateTable(n, 1)
+func tablePack(l *lua.LState) int {
+	n := l.GetTop()
+	t := l.CreateTable(n, 1)
 	for i := 1; i <= n; i++ {
-		t.RawSetInt(i, L.Get(i))
+		t.RawSetInt(i, l.Get(i))
 	}
 	t.RawSetString("n", lua.LNumber(n))
-	return push(L, t)
+	return push(l, t)
 }
 
-func tableUnpack(L *lua.LState) int {
-	t, first := tableArg(L, 1), optional(L, 2, intArg, 1)
-	return pushEach(L, optional(L, 3, intArg, t.Len())-first+1, func(i int) lua.LValue { return item(t, first+i) })
+func tableUnpack(l *lua.LState) int {
+	t, first := tableArg(l, 1), optional(l, 2, intArg, 1)
+	return pushEach(l, optional(l, 3, intArg, t.Len())-first+1, func(i int) lua.LValue { return item(t, first+i) })
 }
 
 // tableSort sorts a copy, so a comparison that fails leaves the table as it was.
-func tableSort(L *lua.LState) int {
-	t := tableArg(L, 1)
-	q := quicksort{L: L, before: optional(L, 2, functionArg, nil), items: make([]lua.LValue, t.Len())}
+func tableSort(l *lua.LState) int {
+	t := tableArg(l, 1)
+	q := quicksort{L: l, before: optional(l, 2, functionArg, nil), items: make([]lua.LValue, t.Len())}
 	for i := range q.items {
 		q.items[i] = t.RawGetInt(i + 1)
 	}

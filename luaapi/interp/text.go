@@ -13,18 +13,18 @@ func FormatNumber(n float64) string { return number.Format(n) }
 func ParseNumber(text string) (float64, bool) { return number.Parse(text) }
 
 // ToString is Lua's tostring. It may call a __tostring metamethod, unprotected,
-// so L must be that of a Go function that Lua called.
-func ToString(L *lua.LState, v lua.LValue) string {
+// so l must be that of a Go function that Lua called.
+func ToString(l *lua.LState, v lua.LValue) string {
 	if text, ok := asString(v); ok {
 		return text
 	}
-	method := L.GetMetaField(v, "__tostring")
+	method := l.GetMetaField(v, "__tostring")
 	if method == lua.LNil {
 		return v.String()
 	}
-	text, ok := asString(call(L, method, v))
+	text, ok := asString(call(l, method, v))
 	if !ok {
-		L.RaiseError("'__tostring' must return a string")
+		l.RaiseError("'__tostring' must return a string")
 	}
 	return text
 }
@@ -41,10 +41,10 @@ func asString(v lua.LValue) (string, bool) {
 }
 
 // call calls fn, unprotected, and returns its first result.
-func call(L *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
-	L.Push(fn)
-	L.Call(push(L, args...), 1)
-	result := L.Get(-1)
-	L.Pop(1)
+func call(l *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
+	l.Push(fn)
+	l.Call(push(l, args...), 1)
+	result := l.Get(-1)
+	l.Pop(1)
 	return result
 }

@@ -18,8 +18,8 @@ import (
 
 // stockPrints returns what unrepaired gopher-lua prints, errors included.
 func stockPrints(source string) (text string) {
-	L := lua.NewState()
-	defer L.Close()
+	l := lua.NewState()
+	defer l.Close()
 	defer func() {
 		if p := recover(); p != nil {
 			text += fmt.Sprint(p)
@@ -27,16 +27,16 @@ func stockPrints(source string) (text string) {
 	}()
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	L.SetContext(ctx)
-	L.Register("print", func(L *lua.LState) int {
+	l.SetContext(ctx)
+	l.Register("print", func(l *lua.LState) int {
 		var words []string
-		for i := 1; i <= L.GetTop(); i++ {
-			words = append(words, L.ToStringMeta(L.Get(i)).String())
+		for i := 1; i <= l.GetTop(); i++ {
+			words = append(words, l.ToStringMeta(l.Get(i)).String())
 		}
 		text += strings.Join(words, "\t") + "\n"
 		return 0
 	})
-	if err := L.DoString(source); err != nil {
+	if err := l.DoString(source); err != nil {
 		text += err.Error()
 	}
 	return strings.TrimSuffix(text, "\n")
@@ -112,7 +112,8 @@ func TestEveryLoaderRepairs(t *testing.T) {
 }
 
 // These are the files of the Lua 5.1 suite in gopher-lua's module that ask for
-// nothing that docs/lua.md lists as different.
+// nothing that docs/lua.md lists as different. nextvar.lua passes too, but its
+// sparse arrays take gigabytes.
 func TestBundledSuite(t *testing.T) {
 	module, err := exec.Command(termtest.Need(t, "go"), "list", "-m", "-f", "{{.Dir}}", "github.com/yuin/gopher-lua").Output()
 	if err != nil {
@@ -122,13 +123,8 @@ func TestBundledSuite(t *testing.T) {
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join(strings.TrimSpace(string(module)), "_lua5.1-tests"))); err != nil {
 		t.Fatal(err)
 	}
-	const lua50 = `math.mod, string.gfind = math.fmod, string.gmatch
-		local function each(walk) return function(t, f)
-			for k, v in walk(t) do local r = f(k, v) if r ~= nil then return r end end
-		end end
-		table.foreach = each(pairs)
-		table.foreachi = each(function(t) local i, n = 0, #t return function() i = i + 1 if i <= n then return i, t[i] end end end)`
-	for _, name := range strings.Fields("attrib calls constructs events files literals locals math nextvar pm sort strings") {
+	const lua50 = `math.mod, string.gfind = math.fmod, string.gmatch`
+	for _, name := range strings.Fields("attrib calls constructs events files literals locals math pm sort strings") {
 		t.Run(name, func(t *testing.T) {
 			newWorld(t, interp.Config{Dir: dir, Env: append(os.Environ(), "TMPDIR="+dir)}).run(lua50 + " dofile '" + name + ".lua'")
 		})

@@ -24,44 +24,44 @@ func decode(text string) (r rune, size int) {
 	return r, size
 }
 
-func utf8Char(L *lua.LState) int {
+func utf8Char(l *lua.LState) int {
 	var b []byte
-	for i := 1; i <= L.GetTop(); i++ {
-		code := intArg(L, i)
+	for i := 1; i <= l.GetTop(); i++ {
+		code := intArg(l, i)
 		if code < 0 || code > utf8.MaxRune || !utf8.ValidRune(rune(code)) {
-			argError(L, i, "value out of range")
+			argError(l, i, "value out of range")
 		}
 		b = utf8.AppendRune(b, rune(code))
 	}
-	return push(L, lua.LString(b))
+	return push(l, lua.LString(b))
 }
 
-func utf8Codepoint(L *lua.LState) int {
-	text := stringArg(L, 1)
-	i := fromStart(optional(L, 2, intArg, 1), len(text))
-	j := fromStart(optional(L, 3, intArg, i), len(text))
+func utf8Codepoint(l *lua.LState) int {
+	text := stringArg(l, 1)
+	i := fromStart(optional(l, 2, intArg, 1), len(text))
+	j := fromStart(optional(l, 3, intArg, i), len(text))
 	if i < 1 {
-		argError(L, 2, "out of bounds")
+		argError(l, 2, "out of bounds")
 	} else if j > len(text) {
-		argError(L, 3, "out of bounds")
+		argError(l, 3, "out of bounds")
 	}
 	var codes []rune
 	for i <= j {
 		r, size := decode(text[i-1:])
 		if size == 0 {
-			L.RaiseError("invalid UTF-8 code")
+			l.RaiseError("invalid UTF-8 code")
 		}
 		codes, i = append(codes, r), i+size
 	}
-	return pushEach(L, len(codes), func(i int) lua.LValue { return lua.LNumber(codes[i]) })
+	return pushEach(l, len(codes), func(i int) lua.LValue { return lua.LNumber(codes[i]) })
 }
 
-func utf8Codes(L *lua.LState) int {
-	return push(L, L.NewFunction(utf8Step), lua.LString(stringArg(L, 1)), lua.LNumber(0))
+func utf8Codes(l *lua.LState) int {
+	return push(l, l.NewFunction(utf8Step), lua.LString(stringArg(l, 1)), lua.LNumber(0))
 }
 
-func utf8Step(L *lua.LState) int {
-	text, at := stringArg(L, 1), max(0, intArg(L, 2))
+func utf8Step(l *lua.LState) int {
+	text, at := stringArg(l, 1), max(0, intArg(l, 2))
 	if 0 < at && at <= len(text) {
 		_, size := utf8.DecodeRuneInString(text[at-1:])
 		at += size - 1
@@ -71,54 +71,54 @@ func utf8Step(L *lua.LState) int {
 	}
 	r, size := decode(text[at:])
 	if size == 0 {
-		L.RaiseError("invalid UTF-8 code")
+		l.RaiseError("invalid UTF-8 code")
 	}
-	return push(L, lua.LNumber(at+1), lua.LNumber(r))
+	return push(l, lua.LNumber(at+1), lua.LNumber(r))
 }
 
-func utf8Len(L *lua.LState) int {
-	text := stringArg(L, 1)
-	i, j := fromStart(optional(L, 2, intArg, 1), len(text)), fromStart(optional(L, 3, intArg, -1), len(text))
+func utf8Len(l *lua.LState) int {
+	text := stringArg(l, 1)
+	i, j := fromStart(optional(l, 2, intArg, 1), len(text)), fromStart(optional(l, 3, intArg, -1), len(text))
 	if i < 1 || i > len(text)+1 {
-		argError(L, 2, "initial position out of bounds")
+		argError(l, 2, "initial position out of bounds")
 	} else if j > len(text) {
-		argError(L, 3, "final position out of bounds")
+		argError(l, 3, "final position out of bounds")
 	}
 	count := 0
 	for ; i <= j; count++ {
 		_, size := decode(text[i-1:])
 		if size == 0 {
-			return push(L, lua.LNil, lua.LNumber(i))
+			return push(l, lua.LNil, lua.LNumber(i))
 		}
 		i += size
 	}
-	return push(L, lua.LNumber(count))
+	return push(l, lua.LNumber(count))
 }
 
-func utf8Offset(L *lua.LState) int {
-	text, n, start := stringArg(L, 1), intArg(L, 2), 1
+func utf8Offset(l *lua.LState) int {
+	text, n, start := stringArg(l, 1), intArg(l, 2), 1
 	if n < 0 {
 		start = len(text) + 1
 	}
-	at := fromStart(optional(L, 3, intArg, start), len(text)) - 1
+	at := fromStart(optional(l, 3, intArg, start), len(text)) - 1
 	if at < 0 || at > len(text) {
-		argError(L, 3, "position out of bounds")
+		argError(l, 3, "position out of bounds")
 	}
 	inside := func() bool { return at < len(text) && !utf8.RuneStart(text[at]) }
 	step := -1
 	switch {
 	case n != 0 && inside():
-		L.RaiseError("initial position is a continuation byte")
+		l.RaiseError("initial position is a continuation byte")
 	case n > 0:
 		step, n = 1, n-1
 	}
 	for ; n != 0 || at > 0 && inside(); at += step {
 		if at+step < 0 || at+step > len(text) {
-			return push(L, lua.LNil)
+			return push(l, lua.LNil)
 		}
 		if next := at + step; n != 0 && (next == 0 || next == len(text) || utf8.RuneStart(text[next])) {
 			n -= step
 		}
 	}
-	return push(L, lua.LNumber(at+1))
+	return push(l, lua.LNumber(at+1))
 }

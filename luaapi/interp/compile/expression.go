@@ -197,8 +197,9 @@ func (f *function) evaluate(expr ast.Expr, to int) {
 		f.closure(e, to, false)
 	case *ast.StringConcatOpExpr:
 		f.operator(concatenate, to, line, concatOperands(e)...)
-	case *tidyLengthExpr:
-		f.operator(trimmedLength, to, line, e.operand)
+	case *trimmingLength:
+		f.trimmingLength(e)
+		f.move(to, top, line)
 	case *ast.LogicalOpExpr:
 		f.logical(e)
 		f.move(to, top, line)

@@ -124,7 +124,7 @@ func (f *function) target(e ast.Expr, copied bool) target {
 	if !ok {
 		return t
 	}
-	key := tidyLength(field.Key)
+	key := withTrimming(field.Key)
 	switch _, isConstant := constant(key); {
 	case copied && !isConstant:
 		t.table, t.key = f.push(field.Object), f.push(key)
