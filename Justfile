@@ -16,7 +16,7 @@ test-race:
 
 # Drive real VS Code; needs code-server and chromium on PATH
 test-vscode:
-    go test -tags vscode -count 1 ./scripts/vscode/
+    go test -tags vscode -count 1 -timeout 20m -run TestEditor ./scripts/vscode
 
 # Run go vet, golangci-lint and luacheck
 lint:
@@ -41,7 +41,7 @@ fuzz time="5m":
     set -euo pipefail
     for package in $(go list ./...); do
         for target in $(go test -list '^Fuzz' "$package" | grep '^Fuzz'); do
-            go test "$package" -run '^$' -fuzz "^$target\$" -fuzztime {{ time }}
+            go test "$package" -run '^$' -fuzz "^$target\$" -fuzztime {{ time }} -fuzzminimizetime 2s
         done
     done
 

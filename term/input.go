@@ -131,7 +131,7 @@ func (t *Terminal) Resize(ctx context.Context, cols, rows int) error {
 		return t.gone("resize")
 	}
 	// A program that is still starting has no handler for the signal yet.
-	if err := t.asleep(ctx); err != nil {
+	if _, err := t.asleep(ctx, t.opts.Ready); err != nil {
 		return err
 	}
 	return t.resize(cols, rows)

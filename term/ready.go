@@ -91,13 +91,16 @@ func (r *readiness) wanted(l look) bool {
 	return l.Timed == r.poller
 }
 
-// asleep waits, for at most Options.Ready, until the program has stopped working, whatever it then waits for.
-func (t *Terminal) asleep(ctx context.Context) error {
-	w := newWaiter(ctx, t.opts.Ready, nil)
-	for l := t.look(); !l.over && (l.Running || l.stirred) && !w.expired(); l = t.look() {
+// asleep waits, for a bounded time, until the program has stopped working, whatever it then waits for.
+func (t *Terminal) asleep(ctx context.Context, most time.Duration) (look, error) {
+	w := newWaiter(ctx, most, nil)
+	for {
+		l := t.look()
+		if l.over || !l.Running && !l.stirred || w.expired() {
+			return l, nil
+		}
 		if err := w.poll(); err != nil {
-			return err
+			return l, err
 		}
 	}
-	return nil
 }

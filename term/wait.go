@@ -109,6 +109,9 @@ func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal s
 		}
 		expired := w.expired()
 		t.mu.Lock()
+		if expired {
+			t.catchUp()
+		}
 		l := look{screen: t.visible(), traffic: t.traffic, over: t.exit != nil}
 		closed, echoing := t.closed, t.stream.Holding()
 		t.mu.Unlock()
@@ -134,6 +137,8 @@ func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal s
 		case m == nil && (l.over || expired):
 			return t.missed(w, goal, l)
 		case m == nil:
+		case fresh && !echoing && !l.over && !expired && !goal.gone:
+			return t.finishDrawing(w, goal, m)
 		case fresh && !echoing, l.over, expired:
 			m.Terminal = t
 			return m, w.runHandlers()
@@ -149,6 +154,24 @@ func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal s
 			return nil, err
 		}
 	}
+}
+
+// finishDrawing gives a program that is in the middle of a redraw a moment to
+// finish, and moves the match to the finished screen if it is there too.
+func (t *Terminal) finishDrawing(w *waiter, goal screenGoal, m *Match) (*Match, error) {
+	const moment = 10 * time.Millisecond
+	l, err := t.asleep(w.ctx, moment)
+	if err == nil && l.screen != m.Screen.Screen {
+		var later *Match
+		if later, _, err = goal.test(&Screen{l.screen}); later != nil && later.Index == m.Index && later.Text == m.Text {
+			m = later
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	m.Terminal = t
+	return m, w.runHandlers()
 }
 
 // absence turns the result of a test into that of its opposite, and keeps the time since which that has held.
