@@ -72,7 +72,8 @@ func (e *Error) Unwrap() error { return e.Err }
 func (e *Error) Is(target error) bool { return e.stopped != nil && e.stopped.Is(target) }
 
 func usagef(format string, args ...any) error {
-	return &Error{Kind: term.KindUsage, Message: fmt.Errorf(format, args...).Error()}
+	err := fmt.Errorf(format, args...)
+	return &Error{Kind: term.KindUsage, Message: err.Error(), Err: errors.Unwrap(err)}
 }
 
 func denied(what string) error {
@@ -88,16 +89,15 @@ func (a *API) check(err error) {
 
 // failure turns the error of a Go function into the one that Lua is to see. Errors that came from Lua pass.
 func (a *API) failure(err error) error {
-	var e *Error
-	switch err := err.(type) { //nolint:errorlint // what Lua raised may wrap any of the others
+	switch err.(type) { //nolint:errorlint // what Lua raised may wrap any other error
 	case nil, *interp.Error, *interp.ExitError, *interp.FaultError:
 		return err
-	case *Error:
-		e = err
-	default:
-		if ended := a.state.Context().Err(); ended != nil && errors.Is(err, ended) {
-			return &interp.Error{Value: lua.LString(ended.Error())}
-		}
+	}
+	if ended := a.state.Context().Err(); ended != nil && errors.Is(err, ended) {
+		return &interp.Error{Value: lua.LString(ended.Error())}
+	}
+	e, ok := err.(*Error) //nolint:errorlint // a wrapped one has another message
+	if !ok {
 		e = errorFrom(err, term.KindIO)
 	}
 	if e.File == "" {

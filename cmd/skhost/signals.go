@@ -65,9 +65,11 @@ func watchSignals() context.Context {
 		stop := s.await(signals)
 		cancel(stop)
 		time.Sleep(stuckAfter)
-		s.releaseHosts()
-		time.Sleep(teardownLimit)
-		os.Exit(stop.status())
+		exit := func() { os.Exit(stop.status()) }
+		time.AfterFunc(teardownLimit, exit)
+		if s.releaseHosts() {
+			time.AfterFunc(stuckAfter/4, exit) // a command that was merely slow still has its say
+		}
 	}()
 	return ctx
 }
@@ -86,12 +88,14 @@ func (s *supervisor) await(signals <-chan os.Signal) stopSignal {
 	}
 }
 
-func (s *supervisor) releaseHosts() {
+// releaseHosts reports whether there were any.
+func (s *supervisor) releaseHosts() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, h := range s.hosts {
 		_ = h.API().Release() // the output may be what is stuck, so there is nowhere to report
 	}
+	return len(s.hosts) > 0
 }
 
 // supervise has a host torn down after a signal even if its script is stuck.

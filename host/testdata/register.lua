@@ -1,0 +1,22 @@
+-- luacheck: read globals app bytes tag refuse title raw start
+local function fails(want, fn, ...)
+  local passed, err = pcall(fn, ...)
+  assert(not passed and tostring(err):find(want, 1, true), tostring(err))
+  return err
+end
+
+assert(app.version == 3 and app.sum(0.5) == 0.5 and app.sum(0.5, 7, 8) == 2.5)
+local a, b = bytes("\255", "\0\254")
+assert(a == "\0\254" and b == "\255")
+assert(sk.json.encode(tag { name = "a", tags = {} }) == '{"name":"a","tags":["new"]}')
+assert(title(sk.emulator():screen()) == 80)
+assert(raw(nil, nil) == 2)
+start():line("hi"):expect "hi"
+assert(require("db").double(21) == 42 and require("db").name == "test" and require "greeting" == "hello")
+
+assert(fails("refused", refuse).kind == "host")
+fails("app.sum: argument 1 must be a Go float64, not nil", app.sum)
+fails("argument 2 must be a Go int, not 1.5", app.sum, 1, 1.5)
+fails("argument 1 must be a Go int, not a table", require("db").double, {})
+fails('unknown field "nmae"', tag, { nmae = "a" })
+fails("must be a screen", title, "x")

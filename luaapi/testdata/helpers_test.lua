@@ -1,0 +1,63 @@
+local test = require "sk.test"
+local it, equal, ok, fails = test.it, test.equal, test.ok, test.fails
+
+local json = sk.json
+
+it("sleeps and tells the time", function()
+  local start = sk.now()
+  sk.sleep(0.01)
+  sk.sleep(0)
+  ok(sk.now() - start >= 0.0099)
+  ok(math.abs(sk.now() - os.time()) < 60)
+end)
+
+it("runs commands without a terminal", function()
+  equal(sk.run("cat; echo $A >&2; test -t 1 || exit 3", { stdin = "in\0put", env = { A = "b" } }),
+    { stdout = "in\0put", stderr = "b\n", code = 3 })
+  equal(sk.run { "pwd", cwd = "/" }.stdout, "/\n")
+  equal(sk.run { "/usr/bin/env", clear_env = true }.stdout, "")
+  equal(sk.run "kill -TERM $$", { stdout = "", stderr = "", signal = "TERM" })
+  equal(fails(function() sk.run { "no-such-program" } end, "no-such-program").kind, "spawn")
+  equal(fails(function() sk.run("sleep 60", 0.01) end, '0.01 s waiting for "sleep 60"').kind, "timeout")
+end)
+
+it("quotes for a shell", function()
+  for _, text in ipairs { "", "it's", "$HOME `id` \\ * \n é", "-n" } do
+    equal(sk.run("printf %s " .. sk.quote(text)).stdout, text)
+  end
+  fails(function() sk.quote "a\0" end, "NUL")
+end)
+
+it("makes empty folders", function()
+  local dir = sk.tempdir()
+  ok(dir ~= sk.tempdir())
+  equal(sk.run { "ls", "-A", dir }, { stdout = "", stderr = "", code = 0 })
+end)
+
+it("carries JSON both ways", function()
+  local text = [[{"a":[1,null,3],"b":{},"c":[],"d":"<é\n\u001b>","e":1234567.5,"f":true,"g":9007199254740992}]]
+  equal(json.encode(json.decode(text)), text)
+  equal(json.decode(text).a[2], json.null)
+  equal(json.decode "\u{feff}[1]\r\n", { 1 })
+  equal(json.encode { json.array(), {} }, "[[],{}]")
+  equal(json.encode(nil), "null")
+  equal(json.encode({ a = { 1 } }, { indent = 1 }), '{\n "a": [\n  1\n ]\n}')
+  local shared = { 1 }
+  equal(json.encode { shared, shared }, "[[1],[1]]")
+end)
+
+it("refuses what JSON cannot hold", function()
+  local cycle, deep = {}, {}
+  cycle.self = cycle
+  for _ = 1, 100000 do deep = { deep } end
+  fails(function() json.encode(cycle) end, "contains itself")
+  fails(function() json.encode(deep) end, "1000 deep")
+  fails(function() json.encode { 1, nil, 3 } end, "gap at item 2")
+  fails(function() json.encode { 1, a = 2 } end, "mixes")
+  fails(function() json.encode { 0 / 0 } end, "no number")
+  fails(function() json.encode { print } end, "a function")
+  fails(function() json.decode '{\n"a": }' end, "line 2")
+  fails(function() json.decode "1 2" end, "after top-level value")
+  fails(function() json.decode(("["):rep(2000) .. ("]"):rep(2000)) end, "1000 deep")
+  fails(function() json.decode(("["):rep(1000000)) end, "depth")
+end)
