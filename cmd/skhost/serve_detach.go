@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+)
+
+const (
+	// detachedEnv tells a copy of skhost that it is the server which --detach started.
+	// It then has a pipe as descriptor 3, on which it writes startedWord or why it failed.
+	detachedEnv = "SKHOST_DETACHED"
+	startedWord = "started"
+)
+
+// detachServer runs the same command line again in a session of its own, and
+// waits to hear that it has started.
+func detachServer(c *cli.Context) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	news, tell, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer news.Close()
+	withholdDescriptors()
+	server := &exec.Cmd{
+		Path: self, Args: os.Args, Env: append(os.Environ(), detachedEnv+"=1"),
+		ExtraFiles:  []*os.File{tell},
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	err = server.Start()
+	if tell.Close(); err != nil {
+		return fmt.Errorf("cannot start the server: %w", err)
+	}
+	keep := context.AfterFunc(c.Context, func() { _ = server.Process.Signal(syscall.SIGTERM) })
+	said, _ := io.ReadAll(news) // a failure to read is a failure to start
+	if string(said) == startedWord && keep() {
+		_, err := fmt.Fprintln(c.App.Writer, server.Process.Pid)
+		return err
+	}
+	ended := server.Wait()
+	if err := c.Context.Err(); err != nil {
+		return err
+	}
+	return cli.Exit(cmp.Or(string(said), fmt.Sprint("the server ended as it started: ", ended)), max(server.ProcessState.ExitCode(), 1))
+}
+
+// withholdDescriptors keeps what this process inherited from going on to the server.
+// A caller may be waiting for the end of any pipe among them.
+func withholdDescriptors() {
+	open, _ := os.ReadDir("/dev/fd")
+	for _, entry := range open {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > syscall.Stderr {
+			syscall.CloseOnExec(fd)
+		}
+	}
+}
+
+// serveDetached is the other side of detachServer.
+func serveDetached(c *cli.Context) error {
+	const descriptor = 3
+	syscall.CloseOnExec(descriptor)
+	caller := os.NewFile(descriptor, "caller")
+	say := func(news string) {
+		_, _ = caller.WriteString(news) // it fails if the caller has gone, or has been told already
+		caller.Close()
+	}
+	err := os.Unsetenv(detachedEnv)
+	if err == nil {
+		err = serve(c, func() { say(startedWord) })
+	}
+	if err != nil {
+		say(err.Error())
+	}
+	return err
+}
