@@ -20,6 +20,7 @@ import (
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/luaapi/interp"
 	"github.com/skhost/skhost/scripts"
+	"github.com/skhost/skhost/term"
 )
 
 // Config says what a host's scripts see of the world. The zero value is usable, and
@@ -110,7 +111,7 @@ func (h *Host) run(ctx context.Context, name string, load func() (*lua.LFunction
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	if err := h.begin(stop); err != nil {
-		return h.api.Explain(err)
+		return err
 	}
 	defer h.running.Unlock()
 	script, err := load()
@@ -128,10 +129,10 @@ func (h *Host) begin(stop context.CancelCauseFunc) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.closed {
-		return ErrClosed
+		return &Error{Kind: luaapi.KindStopped, Message: ErrClosed.Error(), Err: ErrClosed}
 	}
 	if !h.running.TryLock() {
-		return errors.New("the host is running a script already")
+		return &Error{Kind: term.KindUsage, Message: "the host is running a script already"}
 	}
 	h.stop = stop
 	return nil

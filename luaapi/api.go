@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -55,6 +56,8 @@ type API struct {
 	secrets  term.Secrets
 	handlers *term.Handlers
 	observer func(Step)
+	spare    *call
+	ascii    [utf8.RuneSelf]lua.LValue // the texts of cells
 	json     jsonMarks
 	nesting  int // of the maps that Value is converting
 
@@ -116,14 +119,14 @@ func librarySource(libraries fs.FS, name string) (string, error) {
 // bundled reports whether a position is in a library that loadLibrary loaded.
 func bundled(file string) bool { return strings.HasPrefix(file, "<sk.") }
 
-func (a *API) loadLibrary(L *lua.LState) int {
-	name := L.CheckString(1)
+func (a *API) loadLibrary(thread *lua.LState) int {
+	name := thread.CheckString(1)
 	source, err := librarySource(a.cfg.Libraries, name)
 	a.check(err)
 	chunk, err := a.state.Load("<"+name+">", source)
 	a.check(err)
-	L.Insert(chunk, 1)
-	L.Call(L.GetTop()-1, 1)
+	thread.Insert(chunk, 1)
+	thread.Call(thread.GetTop()-1, 1)
 	return 1
 }
 

@@ -2,6 +2,7 @@ package luaapi
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,7 +11,8 @@ import (
 	"github.com/skhost/skhost/term"
 )
 
-// A call is one call of a declared function, with its arguments decoded.
+// A call is one call of a declared function, with its arguments decoded. It is
+// reused once run has returned, so a closure that lives longer must not hold it.
 type call struct {
 	*API
 	values
@@ -33,9 +35,14 @@ func (c *call) push(results ...lua.LValue) error {
 // bind returns a declared function as a Lua value.
 func (a *API) bind(fn *function) *lua.LFunction {
 	return a.state.L.NewFunction(func(L *lua.LState) int {
-		c := &call{API: a, L: L, ctx: L.Context(), fn: fn}
+		c := a.spare
+		if a.spare = nil; c == nil {
+			c = new(call)
+		}
+		c.API, c.L, c.ctx, c.fn = a, L, L.Context(), fn
 		a.check(c.decode())
 		n := c.perform(fn.run, fn.step)
+		*c, a.spare = call{}, c
 		if fn.chains {
 			L.Push(L.Get(1))
 			return 1
@@ -46,9 +53,11 @@ func (a *API) bind(fn *function) *lua.LFunction {
 
 // later returns a Lua function, such as an iterator, each call of which goes on with c's work.
 func (c *call) later(step bool, run func(*call) error) *lua.LFunction {
+	kept := call{API: c.API, values: values{c.declared, slices.Clone(c.decoded)}, fn: c.fn, self: c.self, t: c.t}
 	return c.state.L.NewFunction(func(L *lua.LState) int {
 		L.SetTop(0)
-		next := &call{API: c.API, values: c.values, L: L, ctx: L.Context(), fn: c.fn, self: c.self, t: c.t}
+		next := kept
+		next.L, next.ctx = L, L.Context()
 		return next.perform(run, step)
 	})
 }

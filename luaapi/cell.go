@@ -3,6 +3,7 @@ package luaapi
 import (
 	"encoding/hex"
 	"strings"
+	"unicode/utf8"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -18,11 +19,11 @@ var attributes = [...]struct {
 	{"blink", vt.Blink}, {"inverse", vt.Inverse}, {"hidden", vt.Hidden}, {"strike", vt.Strike},
 }
 
-// cellClass is an object and not a table, which would cost ten times as much to make.
+// cellClass is an object and not a table, which costs far more to make.
 func cellClass() class {
 	const colour = `nil for the default colour, a palette index, or "#rrggbb".`
 	fields := []field{
-		fieldOf("text", "string", `" " when blank, and "" for the second half of a wide character.`, func(_ *API, c *vt.Cell) lua.LValue { return lua.LString(c.Text) }),
+		fieldOf("text", "string", `" " when blank, and "" for the second half of a wide character.`, cellText),
 		fieldOf("width", "integer", "1, 2, or 0 for that second half.", func(_ *API, c *vt.Cell) lua.LValue { return lua.LNumber(c.Width) }),
 		fieldOf("fg", "integer|string|nil", colour, func(_ *API, c *vt.Cell) lua.LValue { return colourValue(c.Fg) }),
 		fieldOf("bg", "integer|string|nil", colour, func(_ *API, c *vt.Cell) lua.LValue { return colourValue(c.Bg) }),
@@ -37,6 +38,18 @@ func cellClass() class {
 		text:   func(c any) string { return c.(*vt.Cell).Text },
 		same:   func(x, y any) bool { return *x.(*vt.Cell) == *y.(*vt.Cell) },
 	}
+}
+
+// cellText spares ASCII the allocation that a string costs as a Lua value.
+func cellText(a *API, c *vt.Cell) lua.LValue {
+	if len(c.Text) != 1 || c.Text[0] >= utf8.RuneSelf {
+		return lua.LString(c.Text)
+	}
+	text := &a.ascii[c.Text[0]]
+	if *text == nil {
+		*text = lua.LString(c.Text)
+	}
+	return *text
 }
 
 func colourValue(c vt.Color) lua.LValue {

@@ -87,6 +87,7 @@ type class struct {
 	name, help string
 	receiver   string // what the reference calls an instance
 	fields     []field
+	others     string                // the type of a record's fields that are not declared, if it has any
 	text       func(self any) string // for tostring
 	same       func(x, y any) bool   // for ==; by default the Go values are compared
 	// unknown, if set, answers for a name that is not declared, which is otherwise an error.

@@ -37,7 +37,7 @@ func (v *values) flag(name string) bool              { return get[bool](v, name)
 func (v *values) turnedOff(name string) bool         { return v.value(name) == false }
 func (v *values) duration(name string) time.Duration { return get[time.Duration](v, name) }
 func (v *values) pattern(name string) term.Pattern   { return get[term.Pattern](v, name) }
-func (v *values) region(name string) term.Region     { return get[term.Region](v, name) }
+func (v *values) region() term.Region                { return get[term.Region](v, "region") }
 
 // typed returns the items of a variadic argument or a list as what they are.
 func typed[T any](items []any) []T {
@@ -130,7 +130,9 @@ func (c *call) decodeArgs() (err error) {
 		next++
 	}
 	for ; next <= last; next++ {
-		if L.Get(next) != lua.LNil {
+		if extra := L.Get(next); extra.Type() == lua.LTTable && fn.options == nil {
+			return errors.New("it takes no options")
+		} else if extra != lua.LNil {
 			return fmt.Errorf("argument %d is one too many (brackets round a call, as in (s:gsub(...)), keep only its first result)", next-c.firstArg()+1)
 		}
 	}

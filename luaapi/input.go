@@ -71,7 +71,7 @@ func inputGroup() group {
 		},
 	}, {
 		name: "t:click", help: "Presses and releases a mouse button. It is an error if the program has not turned the mouse on.",
-		params:  []param{arg("target", targetKind(row, col), "A pattern to wait for, or anything with `row` and `col`, such as a match or a span.")},
+		params:  []param{arg("target", targetKind(row, col), "A pattern to wait for, a position, a match on a screen, a span or a cursor.")},
 		options: []param{button, mods, opt("region", regionKind, "Where to look for the pattern."), timeoutOption()},
 		run:     click,
 	}, {
@@ -121,24 +121,29 @@ func modsKind() *kind {
 func targetKind(row, col param) *kind {
 	return &kind{typ: "sk.Pattern|{row: integer, col: integer}", want: "a pattern or a position", decode: func(a *API, v lua.LValue) (any, error) {
 		table, ok := v.(*lua.LTable)
-		if !ok || table.RawGetString("row") == lua.LNil && table.RawGetString("col") == lua.LNil && table.RawGetString("text") == lua.LNil {
+		if !ok {
 			return patternKind.decode(a, v)
 		}
-		r, rowErr := row.kind.read(a, "row", table.RawGetString("row"))
-		c, colErr := col.kind.read(a, "col", table.RawGetString("col"))
-		if rowErr != nil {
-			return nil, rowErr
-		} else if colErr != nil {
-			return nil, colErr
+		if table.RawGetString("text") != lua.LNil || table.RawGetString("visible") != lua.LNil { // a match, a span or a cursor
+			place := a.state.L.CreateTable(0, 2)
+			place.RawSetString("row", table.RawGetString("row"))
+			place.RawSetString("col", table.RawGetString("col"))
+			v = place
+		} else if table.Len() > 0 {
+			return patternKind.decode(a, v)
 		}
-		return term.Position{Row: r.(int), Col: c.(int)}, nil
+		f, err := a.readFields(v, []param{row, col})
+		if err != nil {
+			return nil, err
+		}
+		return term.Position{Row: f.integer("row"), Col: f.integer("col")}, nil
 	}}
 }
 
 func click(c *call) error {
 	at, given := c.value("target").(term.Position)
 	if !given {
-		m, err := c.t.Wait(c.ctx, c.pattern("target"), term.WaitOptions{Timeout: c.duration("timeout"), Region: c.region("region")})
+		m, err := c.t.Wait(c.ctx, c.pattern("target"), term.WaitOptions{Timeout: c.duration("timeout"), Region: c.region()})
 		if err != nil {
 			return err
 		}

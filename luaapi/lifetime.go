@@ -46,7 +46,7 @@ func lifetimeGroup() group {
 		}, {
 			name: "t:close", step: true,
 			help: "Ends the program and its descendants, in bounded time, and raises if there is one that it may not kill. It may be repeated, and the screen stays readable. " +
-				"A terminal holds a pty until it is closed, so close each in a script that spawns thousands.",
+				"Until it is closed a terminal keeps its output in memory, so close each in a script that spawns thousands.",
 			run: func(c *call) error { return c.CloseTerminals(c.t) },
 		}, {
 			name: "t:interact", step: true, chains: true, unsafe: true,

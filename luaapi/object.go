@@ -82,7 +82,7 @@ func (a *API) bindClass(c *class) *boundClass {
 		return lua.LBool(x == y || c.same != nil && c.same(x, y))
 	})
 	b.meta.RawSetString("__pairs", L.NewFunction(func(L *lua.LState) int {
-		fields, at := a.record(c.name, L.CheckUserData(1).Value), lua.LValue(lua.LNil)
+		fields, at := a.record(c.name, L.CheckUserData(1).Value), lua.LNil
 		L.Push(L.NewFunction(func(L *lua.LState) int {
 			name, v := fields.Next(at)
 			at = name
@@ -95,8 +95,8 @@ func (a *API) bindClass(c *class) *boundClass {
 	return b
 }
 
-func concat(L *lua.LState) lua.LValue {
-	return lua.LString(interp.ToString(L, L.Get(1)) + interp.ToString(L, L.Get(2)))
+func concat(thread *lua.LState) lua.LValue {
+	return lua.LString(interp.ToString(thread, thread.Get(1)) + interp.ToString(thread, thread.Get(2)))
 }
 
 func (a *API) bindMember(b *boundClass, name string) func(*API, any) lua.LValue {

@@ -83,7 +83,7 @@ func patternGroup() group {
 			name: "Matcher", help: "A regular expression, `sk.EOF` or `sk.TIMEOUT`. `tostring` gives the Lua that makes it.",
 			text: func(p any) string { return p.(*patternValue).source },
 		}, {
-			name: "Match", receiver: "m",
+			name: "Match", others: "string",
 			help: "A table. Captures are `m[1]`, `m[2]` and, if named, `m.name`; one that took no part is nil, and a named one hides a field of that name. " +
 				"`tostring` and `..` give the text.",
 			fields: []field{

@@ -38,7 +38,7 @@ func (g group) section() reference.Section {
 		s.Entries = append(s.Entries, reference.Entry{Form: reference.Value, Name: k.name, Type: k.typ, Help: k.help})
 	}
 	for _, c := range g.classes {
-		e := reference.Entry{Form: reference.Class, Name: "sk." + c.name, Help: c.help, Receiver: c.receiver}
+		e := reference.Entry{Form: reference.Class, Name: "sk." + c.name, Help: c.help, Receiver: c.receiver, Others: c.others}
 		for _, f := range c.fields {
 			typ, optional := strings.CutSuffix(f.typ, "?")
 			e.Fields = append(e.Fields, reference.Field{Name: f.name, Type: typ, Help: f.help, Optional: optional})

@@ -54,7 +54,7 @@ func screenGroup() group {
 			options: []param{opt("region", regionKind, "Look at this part only."), opt("style", styleKind, "Every cell of the match must have it.")},
 			returns: []result{{"sk.Match?", "The first match."}},
 			run: func(c *call) error {
-				o := term.FindOptions{Region: c.region("region"), Style: get[term.StyleTest](&c.values, "style")}
+				o := term.FindOptions{Region: c.region(), Style: get[term.StyleTest](&c.values, "style")}
 				return c.pushMatch(c.screen().Find(c.pattern("pattern"), o), nil)
 			},
 		}, {
@@ -72,7 +72,7 @@ func screenGroup() group {
 			name: "s:region", help: "Returns part of the screen as a screen of its own, whose rows and columns count from 1.",
 			params:  []param{arg("region", regionKind, "")},
 			returns: []result{{"sk.Screen", ""}},
-			run:     func(c *call) error { return c.push(c.ScreenValue(c.screen().Region(c.region("region")))) },
+			run:     func(c *call) error { return c.push(c.ScreenValue(c.screen().Region(c.region()))) },
 		},
 			format("s:vt", "Returns escape sequences that draw the screen.", (*term.Screen).VT),
 			format("s:html", "Returns the screen as one self-contained `<pre>` element.", (*term.Screen).HTML),

@@ -213,7 +213,7 @@ func goalKind() *kind {
 }
 
 func wait(c *call) error {
-	o := term.WaitOptions{Timeout: c.duration("timeout"), Gone: c.flag("gone"), Region: c.region("region"),
+	o := term.WaitOptions{Timeout: c.duration("timeout"), Gone: c.flag("gone"), Region: c.region(),
 		History: c.flag("history"), AtCursor: c.flag("at_cursor")}
 	test, ok := c.value("pattern").(*lua.LFunction)
 	if !ok {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -94,5 +95,5 @@ func stoppedBy(ctx context.Context, err error) (stopSignal, bool) {
 	if stop, ok := errors.AsType[stopSignal](context.Cause(ctx)); ok {
 		return stop, true
 	}
-	return brokenPipe, err != nil && outputIsBroken()
+	return brokenPipe, errors.Is(err, syscall.EPIPE) && outputIsBroken() // the error may outrun the signal
 }

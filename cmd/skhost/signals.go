@@ -34,7 +34,8 @@ func (s stopSignal) status() int   { return 128 + int(s) }
 // worthReporting is true of an error that says where the script was, or that has another cause.
 func (s stopSignal) worthReporting(err error) bool {
 	_, inScript := errors.AsType[*host.Error](err)
-	return s != brokenPipe && (inScript || !errors.Is(err, context.Canceled) && !errors.Is(err, s))
+	caused := errors.Is(err, context.Canceled) || errors.Is(err, s) || errors.Is(err, syscall.EPIPE)
+	return !caused || inScript && s != brokenPipe
 }
 
 // A supervisor turns signals into an orderly end.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -88,10 +89,14 @@ func TestSignalsEndTheWholeTree(t *testing.T) {
 func TestExitEndsTheWholeTree(t *testing.T) { startTree(t, "os.exit(5)").wantCleanExit(t, 5) }
 
 func TestClosedOutputEndsTheWholeTree(t *testing.T) {
-	r := startTree(t, `while true do pcall(print, "more") end`)
-	r.stdout.Close()
-	if r.wantCleanExit(t, 141); r.stderr.Len() > 0 {
-		t.Errorf("it printed %q", r.stderr.String())
+	for _, write := range []string{`print "more"`, `pcall(print, "more")`, `io.write "more"`} {
+		t.Run(write, func(t *testing.T) {
+			r := startTree(t, "while true do "+write+" end")
+			r.stdout.Close()
+			if r.wantCleanExit(t, 141); r.stderr.Len() > 0 {
+				t.Errorf("it printed %q", r.stderr.String())
+			}
+		})
 	}
 }
 
@@ -102,6 +107,23 @@ func TestSignalEndsAScriptThatIsStuckInAWrite(t *testing.T) {
 	}
 	_ = r.Process.Signal(syscall.SIGTERM)
 	r.wantCleanExit(t, 143)
+}
+
+func TestACommandMayHandleInterrupts(t *testing.T) {
+	s, interrupts := new(supervisor), 0
+	ctx := context.WithValue(t.Context(), supervisorKey{}, s)
+	signals := make(chan os.Signal, 4)
+	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGINT, syscall.SIGTERM, syscall.SIGINT} {
+		signals <- sig
+	}
+	handleInterrupts(ctx, func() { interrupts++ })
+	if stop := s.await(signals); stop.status() != 143 || interrupts != 2 {
+		t.Errorf("%v after %d interrupts", stop, interrupts)
+	}
+	handleInterrupts(ctx, nil)
+	if stop := s.await(signals); stop.status() != 130 {
+		t.Error(stop)
+	}
 }
 
 func TestKeyboard(t *testing.T) { runScripts(t, "testdata/keyboard") }

@@ -65,6 +65,9 @@ func (e Entry) defineType(b *strings.Builder) {
 	for _, f := range e.Fields {
 		tag(b, "field", f)
 	}
+	if e.Others != "" {
+		tag(b, "field", Field{Name: "[integer|string]", Type: e.Others})
+	}
 	if e.Receiver != "" {
 		b.WriteString("local " + e.Receiver + " = {}\n")
 	}

@@ -2,6 +2,7 @@ package reference
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -44,6 +45,14 @@ func (e Entry) markdown(b *strings.Builder) {
 	cell := strings.NewReplacer("|", `\|`, "\n", " ").Replace
 	for _, list := range e.lists() {
 		if list.title == "Result" {
+			continue
+		}
+		if list.title == "Argument" && !slices.ContainsFunc(list.fields, func(f Field) bool { return f.Help != "" }) {
+			var params []string
+			for _, f := range list.fields {
+				params = append(params, "`"+f.Name+": "+f.Type+"`")
+			}
+			paragraph(b, "Takes "+strings.Join(params, ", ")+".")
 			continue
 		}
 		fmt.Fprintf(b, "\n| %s | Type | |\n|---|---|---|\n", list.title)

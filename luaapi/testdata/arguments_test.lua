@@ -46,6 +46,8 @@ it("refuses values that are wrong", function()
     ["names no program"] = function() sk.spawn { cols = 10 } end,
     ["A must be a string or false, not true"] = function() sk.spawn { "cat", env = { A = true } } end,
     ["each variable needs a name"] = function() sk.spawn { "cat", env = { "A=1" } } end,
+    ["it takes no options"] = function() t:paste("a", { delay = 1 }) end,
+    ['target: unknown field "button"'] = function() t:click { row = 1, col = 1, button = "right" } end,
     ["row is missing"] = function() t:mouse { action = "press", col = 1 } end,
     ["are read-only"] = function() t.pid = 1 end,
     ["missing closing )"] = function() sk.re "(" end,
