@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"runtime"
-	"runtime/metrics"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -103,9 +102,7 @@ func (s *State) baseXpcall(l *lua.LState) int {
 func baseCollectGarbage(l *lua.LState) int {
 	switch option := optional(l, 1, stringArg, "collect"); option {
 	case "count":
-		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-		metrics.Read(heap)
-		return push(l, lua.LNumber(heap[0].Value.Uint64())/1024)
+		return push(l, lua.LNumber(runtimeMetric("/memory/classes/heap/objects:bytes"))/1024)
 	case "step", "isrunning":
 		return push(l, lua.LTrue)
 	case "collect":
@@ -251,21 +248,28 @@ func (s *State) baseSetFenv(l *lua.LState) int {
 }
 
 func baseNext(l *lua.LState) int {
-	t, key := tableArg(l, 1), l.Get(2)
-	if n, ok := key.(lua.LNumber); ok && n >= 1 && int(n) < lua.MaxArrayIndex && n == lua.LNumber(int(n)) && t.RawGetInt(int(n)) == lua.LNil {
-		// The item was removed. If the array has shrunk past it, Next would
-		// skip the first key of the hash part.
-		if t.RawGetInt(int(n)+1) == lua.LNil {
-			if key = lua.LNumber(min(int(n), t.Len())); key == lua.LNumber(0) {
-				key = lua.LNil
-			}
+	t, previous := tableArg(l, 1), l.Get(2)
+	key, value := t.Next(previous)
+	if i := arrayIndex(previous); i > 0 && arrayIndex(key) == 0 && t.RawGetInt(i) == lua.LNil {
+		// The last item was removed. If the array has shrunk past it, Next has
+		// skipped the first key of the hash part.
+		if previous = lua.LNil; t.Len() > 0 {
+			previous = lua.LNumber(t.Len())
 		}
+		key, value = t.Next(previous)
 	}
-	key, value := t.Next(key)
 	if key == lua.LNil {
 		return push(l, lua.LNil)
 	}
 	return push(l, key, value)
+}
+
+// arrayIndex returns key if gopher-lua keeps it in a table's array, or else 0.
+func arrayIndex(key lua.LValue) int {
+	if n, ok := key.(lua.LNumber); ok && n >= 1 && n < lua.LNumber(lua.MaxArrayIndex) && n == lua.LNumber(int(n)) {
+		return int(n)
+	}
+	return 0
 }
 
 func basePairs(l *lua.LState, next *lua.LFunction) int {

@@ -55,6 +55,9 @@ func BenchmarkLarge(b *testing.B) {
 	b.Run("gsub CRLF", func(b *testing.B) { benchmark(b, text, `text:gsub("\r\n", "\n")`) })
 	b.Run("gsub optional CR", func(b *testing.B) { benchmark(b, text, `text:gsub("\r?\n", "\n")`) })
 	b.Run("lazy miss", func(b *testing.B) { benchmark(b, text, `text:match("(.-)END")`) })
+	b.Run("clear", func(b *testing.B) {
+		benchmark(b, "", `local t = {} for i = 1, 1e6, 2 do t[i] = i end t[2e6] = nil for k in pairs(t) do t[k] = nil end`)
+	})
 	b.Run("stack", func(b *testing.B) {
 		benchmark(b, "", `local t = {} for i = 1, 1e6 do t[#t + 1] = i end while #t > 0 do t[#t] = nil end`)
 	})

@@ -78,6 +78,11 @@ func (f *function) local(s *ast.LocalAssignStmt) {
 	// marks that form in no other way than by giving it a last line.
 	recursive := s.LastLine() != 0
 	if !recursive {
+		for i, e := range s.Exprs {
+			if _, ok := e.(*ast.UnaryLenOpExpr); ok {
+				s.Exprs[i] = withTrimming(e) // for "local n = #t; t[n] = nil"
+			}
+		}
 		f.pushList(s.Exprs, len(s.Names), line)
 	}
 	var kept []*variable
