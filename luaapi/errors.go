@@ -148,7 +148,7 @@ func (a *API) Explain(err error) error {
 		if raised, ok := unwrap[*Error](err.Value); ok {
 			e = *raised
 		} else {
-			e = Error{File: err.File, Line: err.Line, Kind: kindOf(err), Message: cmp.Or(err.Message, err.Value.String()), Err: err.Err}
+			e = Error{File: err.File, Line: err.Line, Kind: kindOf(err), Message: err.Message, Err: err.Err}
 			a.locate(&e, err.Stack)
 		}
 		e.stopped = err

@@ -86,7 +86,7 @@ var commandKind = &kind{typ: "string|string[]", want: "a list of the program and
 			return []string{"/bin/sh", "-c", string(v)}, nil
 		case *lua.LTable:
 			items, err := a.readList(v, textKind)
-			if err == nil && len(items) == 0 {
+			if err == nil && (len(items) == 0 || items[0] == "") {
 				err = errors.New("the list names no program")
 			}
 			return typed[string](items), err
