@@ -90,30 +90,33 @@ type ActionHandler func(a Action) (json.RawMessage, error)
 // reported, and its file goes on. It blocks until ctx ends or the watcher is
 // closed, finishes the file in hand, and returns ctx's error, or nil after Close.
 func (w *Watcher) ServeActions(ctx context.Context, handle ActionHandler) error {
-	return w.each(ctx, func(f *File) {
-		results := Results{}
-		for number, line := range f.Lines() {
-			var value json.RawMessage
-			a, err := ParseAction(line)
-			if err == nil {
-				value, err = handle(a)
-			}
-			if err == nil && len(value) > 0 && !json.Valid(value) {
-				err = errors.New("the handler's value is not JSON")
-			}
-			result := Result{OK: true, Value: value}
-			if err != nil {
-				w.report(&LineError{f.Path, number, err})
-				result = Result{Error: err.Error()}
-			}
-			if a.ID != "" {
-				results[a.ID] = result
-			}
+	return w.each(ctx, func(f *File) { w.RunActions(f, handle) })
+}
+
+// RunActions is what ServeActions does with each file, for listeners that work from Next.
+func (w *Watcher) RunActions(f *File, handle ActionHandler) {
+	results := Results{}
+	for number, line := range f.Lines() {
+		var value json.RawMessage
+		a, err := ParseAction(line)
+		if err == nil {
+			value, err = handle(a)
 		}
-		if err := w.WriteResults(f, results); err != nil {
-			w.report(fmt.Errorf("%s: cannot write results: %w", printable(f.Path), err))
+		if err == nil && len(value) > 0 && !json.Valid(value) {
+			err = errors.New("the handler's value is not JSON")
 		}
-	})
+		result := Result{OK: true, Value: value}
+		if err != nil {
+			w.report(&LineError{f.Path, number, err})
+			result = Result{Error: err.Error()}
+		}
+		if a.ID != "" {
+			results[a.ID] = result
+		}
+	}
+	if err := w.WriteResults(f, results); err != nil {
+		w.report(fmt.Errorf("%s: cannot write results: %w", printable(f.Path), err))
+	}
 }
 
 // WriteResults publishes a file's results, if there are any, for its producer to

@@ -26,8 +26,9 @@ type RequestHandler func(ctx context.Context, r Request) (Reply, error)
 //
 // It blocks until ctx ends, which cancels every call of handle, or until the
 // watcher is closed, which lets the file in hand finish and cancels only each
-// WaitFor and the lines behind it. Cancelled lines are answered with an error. It
-// returns ctx's error, or nil after Close, once every call of handle has returned.
+// WaitFor and the lines behind it. Cancelled input is answered with an error; a
+// cancelled Read or WaitFor still goes to handle, for a last look. It returns ctx's
+// error, or nil after Close, once every call of handle has returned.
 func (w *Watcher) ServeRequests(ctx context.Context, handle RequestHandler) error {
 	s := &requestServer{watcher: w, handle: handle, waiting: make(chan struct{}, maxWaiting)}
 	defer s.tasks.Wait()
@@ -120,7 +121,10 @@ var errStopped = errors.New("the listener stopped")
 func (s *requestServer) run(ctx context.Context, j job) {
 	var reply Reply
 	start := time.Now()
-	if j.err = cmp.Or(j.err, ctx.Err()); j.err == nil {
+	if j.Verb.isInput() {
+		j.err = cmp.Or(j.err, ctx.Err())
+	}
+	if j.err == nil {
 		reply, j.err = s.handle(ctx, j.Request)
 	}
 	if ctx.Err() != nil && errors.Is(j.err, ctx.Err()) {

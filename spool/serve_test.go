@@ -196,3 +196,30 @@ func TestDo(t *testing.T) {
 	reports.await(t, ".txt:1: no")
 	wantEqual(t, names(p.Dir))
 }
+
+func TestLastLookAfterClose(t *testing.T) {
+	dir := newSpool(t)
+	drop(t, dir, "1", "WAITFOR:||a\n@w WAITFOR:||b\n@r READ")
+	w, _ := watch(t, dir, Options{})
+	must(t, w.ServeRequests(t.Context(), func(ctx context.Context, _ Request) (Reply, error) {
+		w.Close()
+		<-ctx.Done()
+		return Reply{Surface: "last"}, nil
+	}))
+	for _, id := range []string{"w", "r"} {
+		if got := awaitReply(t, dir, id); !strings.Contains(got, `"surface":"last"`) {
+			t.Errorf("the reply is %s", got)
+		}
+	}
+}
+
+func TestPoll(t *testing.T) {
+	dir := newSpool(t)
+	w, _ := watch(t, dir, Options{})
+	drop(t, dir, "1", "a")
+	for _, want := range []bool{true, false} {
+		if f, err := w.Poll(t.Context()); err != nil || (f != nil) != want {
+			t.Errorf("Poll = %v, %v", f, err)
+		}
+	}
+}

@@ -99,25 +99,40 @@ func (w *Watcher) Dir() string { return w.path }
 // only with ctx's error or ErrClosed.
 func (w *Watcher) Next(ctx context.Context) (*File, error) {
 	for ctx.Err() == nil {
-		file, pause, err := w.step()
-		switch {
-		case file != nil:
-			return file, nil
-		case errors.Is(err, ErrClosed):
-			return nil, err
-		case err != nil:
-			w.report(err)
+		file, pause, err := w.take(ctx)
+		if file != nil || err != nil {
+			return file, err
 		}
-		if pause > 0 {
-			select {
-			case <-w.notifier.wake:
-			case <-time.After(pause):
-			case <-w.closed:
-			case <-ctx.Done():
-			}
+		select {
+		case <-w.notifier.wake:
+		case <-time.After(pause):
+		case <-w.closed:
+		case <-ctx.Done():
 		}
 	}
 	return nil, ctx.Err()
+}
+
+// Poll is Next, but returns nil and no error if no file is there now.
+func (w *Watcher) Poll(ctx context.Context) (*File, error) {
+	file, _, err := w.take(ctx)
+	return file, err
+}
+
+// take steps until it has a file, or a pause to make.
+func (w *Watcher) take(ctx context.Context) (*File, time.Duration, error) {
+	for ctx.Err() == nil {
+		file, pause, err := w.step()
+		if errors.Is(err, ErrClosed) {
+			return nil, 0, err
+		} else if err != nil {
+			w.report(err)
+		}
+		if file != nil || pause > 0 {
+			return file, pause, nil
+		}
+	}
+	return nil, 0, ctx.Err()
 }
 
 // step does one scan or claim. Without a file it says how long to pause, and
