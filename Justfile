@@ -35,6 +35,11 @@ bench-settle:
     go test ./term -run '^$' -bench Early -benchtime 100x -timeout 1h
     go test ./term -run '^$' -bench Steady -benchtime 200x -timeout 1h
 
+# Check 1,000 terminals, 1 GB of output and 10,000 spawns; the last line checks those for leaked goroutines
+bench-scale: build
+    for check in terminals output spawns; do bin/skhost scripts/bench/drivers/scale.lua $check || exit; done
+    go test ./term -run '^$' -bench Spawn -benchtime 10000x
+
 # Fuzz each parser in turn
 fuzz time="5m":
     #!/usr/bin/env bash

@@ -1,0 +1,87 @@
+// Package docs_test runs the examples in the manual.
+package docs_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/skhost/skhost/term/termtest"
+)
+
+func pages(t *testing.T) map[string]string {
+	t.Helper()
+	names, _ := filepath.Glob("*.md")
+	texts := map[string]string{}
+	for _, name := range append(names, "../README.md", "../CHANGELOG.md") {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[name] = string(data)
+	}
+	return texts
+}
+
+var (
+	block = regexp.MustCompile("(?ms)^```(lua|sh)\n(.*?)^```$")
+	// optional finds the programs that a machine may lack.
+	optional = regexp.MustCompile(`\b(vim|less|nano|fzf|tmux|python3|zsh|fish|dialog)\b`)
+	link     = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+)
+
+// Each lua block runs as a script, and each sh block under bash, in an empty folder that is also the home.
+func TestExamples(t *testing.T) {
+	bin := t.TempDir()
+	if out, err := exec.Command("go", "build", "-o", bin, "../cmd/skhost").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	for name, text := range pages(t) {
+		for _, at := range block.FindAllStringSubmatchIndex(text, -1) {
+			language, code := text[at[2]:at[3]], text[at[4]:at[5]]
+			t.Run(fmt.Sprintf("%s:%d", filepath.Base(name), 1+strings.Count(text[:at[0]], "\n")), func(t *testing.T) {
+				t.Parallel()
+				for _, program := range optional.FindAllString(code, -1) {
+					termtest.Need(t, program)
+				}
+				dir, script := t.TempDir(), code
+				if language == "lua" {
+					if err := os.WriteFile(filepath.Join(dir, "example_test.lua"), []byte(code), 0o600); err != nil {
+						t.Fatal(err)
+					}
+					if script = "skhost example_test.lua"; strings.Contains(code, `require "sk.test"`) {
+						script = "skhost test --update example_test.lua && skhost test example_test.lua"
+					}
+				}
+				cmd := exec.CommandContext(t.Context(), "bash", "-e", "-c", script)
+				cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "PATH=" + bin + ":" + os.Getenv("PATH")}
+				if out, err := cmd.CombinedOutput(); err != nil {
+					t.Errorf("%v\n%s\n%s", err, code, out)
+				}
+			})
+		}
+	}
+}
+
+func TestLinks(t *testing.T) {
+	for name, text := range pages(t) {
+		for _, m := range link.FindAllStringSubmatch(regexp.MustCompile("(?s)```.*?```|`[^`\n]*`").ReplaceAllString(text, ""), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(name), m[1])); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+	}
+}
+
+func TestReadmeListsEveryPage(t *testing.T) {
+	texts := pages(t)
+	for name := range texts {
+		if !strings.HasPrefix(name, "../") && !strings.Contains(texts["../README.md"], "(docs/"+name+")") {
+			t.Errorf("the README does not link to %s", name)
+		}
+	}
+}
