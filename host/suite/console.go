@@ -1,0 +1,228 @@
+package suite
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/clipperhouse/displaywidth"
+
+	"github.com/skhost/skhost/luaapi"
+)
+
+// A Console reports for people: a line for each test as its file ends, and at last the
+// failures in full. By then the secrets that a later test types are known. A nil Console is silent.
+type Console struct {
+	Out   io.Writer
+	Color bool
+	// Size, if set, is that of the terminal behind Out, whose last rows then show live progress.
+	Size func() (cols, rows int)
+
+	writing sync.Mutex // guards Out and drawn
+	drawn   int        // rows of progress on the screen
+
+	mu          sync.Mutex // guards the rest, and is never held across a write
+	running     []running
+	ended       counts
+	files, done int
+	began       time.Time
+	stop        func()
+}
+
+type running struct {
+	file  *file
+	name  string
+	since time.Time
+}
+
+// The SGR parameters in use.
+const (
+	bold   = "1"
+	faint  = "2"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+	cyan   = "36"
+)
+
+func (c *Console) paint(style, text string) string {
+	if !c.Color {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[m"
+}
+
+func (c *Console) begin(files int) {
+	if c == nil || c.Size == nil {
+		return
+	}
+	c.files, c.began = files, time.Now()
+	quit, ticker := make(chan struct{}), time.NewTicker(100*time.Millisecond)
+	c.stop = func() { quit <- struct{}{}; ticker.Stop() }
+	go func() {
+		for {
+			select {
+			case <-quit:
+				return
+			case <-ticker.C:
+				c.write("")
+			}
+		}
+	}()
+}
+
+func (c *Console) end() {
+	if c != nil && c.stop != nil {
+		c.stop()
+		c.stop = nil
+		c.write("")
+	}
+}
+
+func (c *Console) testBegan(f *file, name string) {
+	if c != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.running = append(c.running, running{f, f.path + separator + name, time.Now()})
+	}
+}
+
+func (c *Console) testEnded(f *file, r *Result) {
+	if c != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.running = slices.DeleteFunc(c.running, func(r running) bool { return r.file == f })
+		c.ended[r.Status]++
+	}
+}
+
+// write puts text above the progress rows, in one synchronized update.
+func (c *Console) write(text string) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	var progress []string
+	if c.stop != nil {
+		progress = c.progress()
+	}
+	if c.drawn > 0 {
+		text = fmt.Sprintf("\r\x1b[%dA\x1b[J", c.drawn) + text
+	}
+	if c.drawn > 0 || len(progress) > 0 {
+		text = "\x1b[?2026h" + text + strings.Join(append(progress, ""), "\n") + "\x1b[?2026l"
+	}
+	c.drawn = len(progress)
+	_, _ = io.WriteString(c.Out, text) // the exit status tells the outcome even so
+}
+
+// progress returns rows that fit the terminal, since those that wrap or scroll cannot be erased.
+func (c *Console) progress() (lines []string) {
+	cols, rows := c.Size()
+	fit := func(text string) string { return displaywidth.TruncateString(text, max(cols-1, 1), "…") }
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, r := range c.running[:min(len(c.running), max(rows-3, 0), 8)] {
+		name := strings.Join(strings.Fields(luaapi.Printable(r.name)), " ")
+		lines = append(lines, c.paint(cyan, fit(fmt.Sprintf("  %4.1fs %s", time.Since(r.since).Seconds(), name))))
+	}
+	status := fmt.Sprintf("%d of %d files, %s, %.1f s", c.done, c.files, c.ended.String(), time.Since(c.began).Seconds())
+	return append(lines, c.paint(bold, fit(status)))
+}
+
+func (c counts) String() string {
+	text := fmt.Sprintf("%d passed", c[Passed])
+	if c[Failed] > 0 {
+		text += fmt.Sprintf(", %d failed", c[Failed])
+	}
+	if c[Skipped] > 0 {
+		text += fmt.Sprintf(", %d skipped", c[Skipped])
+	}
+	return text
+}
+
+func (c *Console) fileEnded(results []*Result) {
+	if c == nil {
+		return
+	}
+	c.mu.Lock()
+	c.done++
+	c.mu.Unlock()
+	if len(results) == 0 {
+		return
+	}
+	var b strings.Builder
+	b.WriteString(c.paint(bold, results[0].file()) + "\n")
+	for _, r := range results {
+		mark, note := c.paint(green, "ok  "), duration(r.Duration)
+		switch {
+		case r.Status == Failed:
+			mark = c.paint(red, "FAIL")
+		case r.Status == Skipped:
+			mark, note = c.paint(yellow, "skip"), cmp.Or(r.Reason(), "skipped")
+		case !r.IsTest:
+			mark = "    "
+		}
+		fmt.Fprintf(&b, "  %s  %s %s\n", mark, r.Name(), c.paint(faint, "("+note+")"))
+		if output := r.Output(); output != "" && r.Status != Failed {
+			b.WriteString(indent(output, "        ") + "\n")
+		}
+	}
+	c.write(b.String())
+}
+
+// Finish prints each failure in full, and the totals.
+func (c *Console) Finish(report *Report) {
+	var b strings.Builder
+	for _, r := range report.Results {
+		if r.Status != Failed {
+			continue
+		}
+		fmt.Fprintf(&b, "\n%s %s\n", c.paint(red, "FAIL"), c.paint(bold, r.file()+separator+r.Name()))
+		b.WriteString(indent(c.paintDiffs(r.Details()), "  ") + "\n")
+		if output := r.Output(); output != "" {
+			b.WriteString("\n  output:\n" + indent(output, "    ") + "\n")
+		}
+	}
+	totals, style := tally(report.Results), green
+	if !report.OK() {
+		style = red
+	}
+	switch {
+	case totals.total() > 0:
+		fmt.Fprintf(&b, "\n%s in %s\n", c.paint(style, totals.String()), duration(report.Duration))
+	case report.OK():
+		b.WriteString("no test falls in this shard\n")
+	}
+	c.write(b.String())
+}
+
+func (c *Console) paintDiffs(text string) string {
+	lines, inDiff := strings.Split(text, "\n"), false
+	for i, line := range lines {
+		inDiff = line == "--- want" || inDiff && line != "" && strings.Contains("+-@ ", line[:1])
+		if style := map[byte]string{'-': red, '+': green, '@': faint}[(line + " ")[0]]; inDiff && style != "" {
+			lines[i] = c.paint(style, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func indent(text, prefix string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if line != "" {
+			lines[i] = prefix + line
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func duration(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	}
+	return fmt.Sprintf("%.1f s", d.Seconds())
+}

@@ -1,0 +1,284 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/host"
+	"github.com/skhost/skhost/host/trace"
+	"github.com/skhost/skhost/luaapi"
+	"github.com/skhost/skhost/term"
+)
+
+var errNoTests = errors.New(`the file declares no tests; declare one with require("sk.test").it`)
+
+// A file is one run of a test file, in a Lua state of its own.
+type file struct {
+	*Suite
+	path   string
+	run    int
+	api    *luaapi.API
+	around Around
+	shared *trace.Recorder // of the whole script, if that is traced
+
+	runner  *lua.LTable // what sk.test sees; nil until it is required
+	output  *capture
+	results []*Result
+	writes  []snapshotWrite
+
+	current   *Result
+	test      *node // nil outside a test and its own hooks
+	snapshots map[string]int
+	skip      context.CancelCauseFunc
+}
+
+// Around decides whether a test runs, by calling run or not. It may do that on another
+// goroutine, and must not return before run has. The result is complete once the file has ended.
+type Around func(name string, run func() *Result)
+
+// RunFile runs the tests of one file, and closes its state. around may be nil. It is safe across goroutines.
+func (s *Suite) RunFile(ctx context.Context, path string, run int, around Around) []*Result {
+	f := &file{Suite: s, path: path, run: run, around: around, output: new(capture)}
+	outside := f.begin(outsideTests, 0)
+	cfg := s.Host
+	cfg.Stdin, cfg.Stdout, cfg.Stderr = nil, f.output, f.output
+	h, err := host.New(cfg)
+	if err != nil {
+		outside.fail("", err, nil)
+		return []*Result{outside}
+	}
+	f.attach(h)
+	f.record()
+	if s.Setup != nil {
+		f.failed("setup", s.Setup(h))
+	}
+	loaded := outside.Status != Failed && f.load(ctx)
+	if loaded && f.root() == nil {
+		f.failed("", errNoTests)
+	}
+	f.pause()
+	if outside.Status != Failed {
+		f.runDeclared(ctx)
+	}
+	f.resume(outside)
+	f.failed("closing", h.Close())
+	f.pause()
+	s.secrets.AddAll(f.api.Secrets())
+	if outside.Status == Failed || outside.output != "" {
+		return slices.Insert(f.results, 0, outside)
+	}
+	return f.results
+}
+
+// Attach lets a script that h is about to run declare tests. The function that it returns runs
+// them, with what they print left as it is, and returns nil if there were none. recorder may be nil.
+func (s *Suite) Attach(h *host.Host, path string, recorder *trace.Recorder) func(context.Context) *Report {
+	f := &file{Suite: s, path: path, run: 1, shared: recorder, output: new(capture)}
+	f.attach(h)
+	return func(ctx context.Context) *Report {
+		if f.root() == nil {
+			return nil
+		}
+		began := time.Now()
+		f.runDeclared(ctx)
+		s.secrets.AddAll(f.api.Secrets())
+		s.Console.fileEnded(f.results)
+		return &Report{Results: f.results, Began: began, Duration: time.Since(began)}
+	}
+}
+
+func (f *file) load(ctx context.Context) bool {
+	state := f.api.State()
+	chunk, err := state.LoadFile(f.path)
+	if err != nil {
+		return !f.failed("", f.api.Explain(err))
+	}
+	arg := state.L.CreateTable(0, 1)
+	arg.RawSet(lua.LNumber(0), lua.LString(f.path))
+	state.L.SetGlobal("arg", arg)
+	return f.call(ctx, cmp.Or(f.Timeout, DefaultTimeout), step{fn: chunk})
+}
+
+func (f *file) runDeclared(ctx context.Context) {
+	root := f.plan()
+	f.runner.RawSetString("running", lua.LTrue)
+	f.runGroup(ctx, root)
+	f.writeSnapshots(ctx)
+}
+
+// runGroup leaves before_all to the first test that runs, so a group that is filtered out costs nothing.
+func (f *file) runGroup(ctx context.Context, g *node) {
+	for _, child := range g.children {
+		switch {
+		case ctx.Err() != nil:
+		case child.group:
+			f.runGroup(ctx, child)
+		case child.chosen && f.around != nil:
+			f.around(child.title(), func() *Result { return f.runTest(ctx, child) })
+		case child.chosen:
+			f.runTest(ctx, child)
+		}
+	}
+	if !g.entered {
+		return
+	}
+	r := f.begin(join(g.title(), "after_all"), g.line)
+	f.record()
+	f.cleanUp(ctx, g.timeout, g.hooks("after_all"))
+	f.closeTerminals(g.outer)
+	if f.pause(); r.Status == Failed || r.output != "" {
+		f.results = append(f.results, r)
+	}
+}
+
+func (f *file) runTest(ctx context.Context, test *node) *Result {
+	r := f.begin(test.title(), test.line)
+	r.IsTest, f.results = true, append(f.results, r)
+	defer f.pause()
+	if test.skipped {
+		r.Status, r.reason = Skipped, test.reason
+		return r
+	}
+	f.Console.testBegan(f, f.api.Secrets().Redact(r.name))
+	defer f.Console.testEnded(f, r)
+	f.record()
+	groups := test.ancestors()
+	if !f.enter(ctx, groups) {
+		return r
+	}
+	before := f.api.Terminals()
+	f.test, f.snapshots = test, map[string]int{}
+	var steps, after []step
+	for _, g := range groups {
+		steps, after = append(steps, g.hooks("before_each")...), append(g.hooks("after_each"), after...)
+	}
+	f.call(ctx, test.timeout, append(steps, step{fn: test.table.RawGetString("body")})...)
+	f.cleanUp(ctx, test.timeout, after)
+	f.closeTerminals(before)
+	f.test = nil
+	return r
+}
+
+// enter runs the before_all hooks that are due. One that fails or skips does so for each test of its group.
+func (f *file) enter(ctx context.Context, groups []*node) bool {
+	r := f.current
+	for _, g := range groups {
+		if g.blocked != nil {
+			r.Status, r.reason, r.failures = g.blocked.Status, g.blocked.reason, slices.Clone(g.blocked.failures)
+			return false
+		}
+		if g.entered {
+			continue
+		}
+		g.entered, g.outer = true, f.api.Terminals()
+		if !f.call(ctx, g.timeout, g.hooks("before_all")...) {
+			g.blocked = r
+			return false
+		}
+	}
+	return true
+}
+
+// A step is a test's body, or a hook.
+type step struct {
+	hook string
+	fn   lua.LValue
+}
+
+type (
+	skipCause    string
+	timeoutCause time.Duration
+)
+
+func (skipCause) Error() string { return "skipped" }
+func (limit timeoutCause) Error() string {
+	return fmt.Sprintf("stopped here at the time limit of %g s", time.Duration(limit).Seconds())
+}
+
+// call runs steps under one time limit, until one fails or skips.
+func (f *file) call(ctx context.Context, limit time.Duration, steps ...step) bool {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeoutCause(limit))
+	defer cancel()
+	ctx, f.skip = context.WithCancelCause(ctx)
+	defer f.skip(nil)
+	for _, step := range steps {
+		_, err := f.api.State().Call(ctx, step.fn)
+		if reason, ok := errors.AsType[skipCause](context.Cause(ctx)); ok {
+			if f.current.Status != Failed {
+				f.current.Status, f.current.reason = Skipped, string(reason)
+			}
+			return false
+		}
+		err = f.api.Explain(err)
+		if e, ok := errors.AsType[*host.Error](err); ok && e.Kind == luaapi.KindStopped && ctx.Err() != nil {
+			e.Message = context.Cause(ctx).Error()
+		} else if exit, ok := errors.AsType[*host.ExitError](err); ok {
+			err = fmt.Errorf("os.exit(%d) was called; a test passes by returning", exit.Code)
+		}
+		if f.failed(step.hook, err) {
+			return false
+		}
+	}
+	return true
+}
+
+// cleanUp runs every hook, whatever came before. Once the run is cut short, they have a second in all.
+func (f *file) cleanUp(ctx context.Context, limit time.Duration, hooks []step) {
+	if len(hooks) > 0 && ctx.Err() != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(context.WithoutCancel(ctx), time.Second, context.Cause(ctx))
+		defer cancel()
+	}
+	for _, hook := range hooks {
+		f.call(ctx, limit, hook)
+	}
+}
+
+func (f *file) closeTerminals(keep []*term.Terminal) {
+	own := slices.DeleteFunc(f.api.Terminals(), func(t *term.Terminal) bool { return slices.Contains(keep, t) })
+	f.failed("closing", f.api.CloseTerminals(own...))
+}
+
+// failed charges err, unless it is nil, to the current result, with the screens as they are now.
+func (f *file) failed(during string, err error) bool {
+	if err == nil {
+		return false
+	}
+	if recorder := cmp.Or(f.shared, f.current.recorder); recorder != nil {
+		recorder.Fail(err, f.api.Terminals())
+	}
+	f.current.fail(during, err, f.api.Terminals())
+	return true
+}
+
+// begin starts a result, which gets the time, the output and the failures until pause.
+func (f *file) begin(name string, line int) *Result {
+	r := &Result{suite: f.Suite, File: f.path, Line: line, name: name, run: f.run}
+	f.resume(r)
+	return r
+}
+
+func (f *file) resume(r *Result) { f.current, r.since = r, time.Now() }
+
+func (f *file) pause() {
+	r := f.current
+	r.Duration += time.Since(r.since)
+	r.output += f.output.take()
+	if r.Status != Failed {
+		r.recorder = nil
+	}
+}
+
+// record traces the current result, if traces are wanted.
+func (f *file) record() {
+	if f.Traces != "" {
+		f.current.recorder = trace.New()
+		f.api.Observe(f.current.recorder.Observe)
+	}
+}

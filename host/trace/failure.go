@@ -1,0 +1,102 @@
+package trace
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skhost/skhost/luaapi"
+	"github.com/skhost/skhost/term"
+)
+
+// A Shot is the screen of a terminal.
+type Shot struct {
+	Label  string
+	Screen *term.Screen
+}
+
+// A Failure is an error, with what the terminals showed then. It keeps no Lua state alive.
+type Failure struct {
+	File               string
+	Line               int
+	Kind               term.Kind
+	Message, Traceback string
+	Notes              []string
+	// Screens start with the error's own, if it has one.
+	Screens []Shot
+}
+
+const (
+	maxShots        = 4   // terminals beside the one that failed, newest first
+	maxMessageLines = 500 // a diff may be as long as the values are
+)
+
+// Capture notes an error and the screens of the newest terminals.
+func Capture(err error, terminals []*term.Terminal) Failure {
+	f := Failure{Kind: luaapi.KindScript, Message: err.Error()}
+	if e, ok := errors.AsType[*luaapi.Error](err); ok {
+		f = Failure{File: e.File, Line: e.Line, Kind: e.Kind, Message: e.Message, Traceback: e.Traceback, Notes: e.Notes}
+		if e.Screen != nil {
+			f.Screens = []Shot{{"the screen", e.Screen}}
+		}
+	}
+	if lines := strings.SplitN(f.Message, "\n", maxMessageLines+1); len(lines) > maxMessageLines {
+		f.Message = fmt.Sprintf("%s\n[%d more lines]", strings.Join(lines[:maxMessageLines], "\n"), strings.Count(lines[maxMessageLines], "\n")+1)
+	}
+	unnamed := len(f.Screens) > 0
+	for _, t := range slices.Backward(terminals[max(len(terminals)-maxShots, 0):]) {
+		shot := shoot(t)
+		// The error's screen has been redacted, and a lone terminal may have drawn since.
+		if unnamed && (len(terminals) == 1 || t.Secrets().RedactScreen(shot.Screen).Text() == f.Screens[0].Screen.Text()) {
+			f.Screens[0].Label, unnamed = shot.Label, false
+		} else {
+			f.Screens = append(f.Screens, shot)
+		}
+	}
+	return f
+}
+
+func shoot(t *term.Terminal) Shot {
+	label := t.Name()
+	if exit, done := t.Exit(); done {
+		label += ", which " + exit.String()
+	}
+	return Shot{label, t.Screen()}
+}
+
+// Redacted returns the failure as printable text, without secrets that may have come to light since.
+func (f Failure) Redacted(secrets Redactor) Failure {
+	clean := func(text string) string { return luaapi.Printable(secrets.Redact(text)) }
+	f.Screens, f.Notes = slices.Clone(f.Screens), slices.Clone(f.Notes)
+	for i, shot := range f.Screens {
+		screen := secrets.RedactScreen(shot.Screen)
+		// A message may quote rows, and a secret that wraps is whole in none of them.
+		for row := 1; row <= screen.Rows && screen != shot.Screen; row++ {
+			if was := shot.Screen.Line(row); was != screen.Line(row) {
+				f.Message = strings.ReplaceAll(f.Message, was+"\n", screen.Line(row)+"\n")
+			}
+		}
+		f.Screens[i] = Shot{clean(shot.Label), screen}
+	}
+	for i, note := range f.Notes {
+		f.Notes[i] = clean(note)
+	}
+	f.Message, f.Traceback = clean(f.Message), clean(f.Traceback)
+	return f
+}
+
+// Within returns the innermost line of script that led to the failure. If there is none, it
+// returns the failure's own position, or else the given line of script.
+func (f Failure) Within(script string, line int) (string, int) {
+	_, rest, called := strings.Cut(f.Traceback, "\n\t"+script+":")
+	number, _, _ := strings.Cut(rest, ":")
+	if n, err := strconv.Atoi(number); called && err == nil && f.File != script {
+		return script, n
+	}
+	if f.File == "" || strings.HasPrefix(f.File, "<sk.") {
+		return script, line
+	}
+	return f.File, f.Line
+}

@@ -1,0 +1,62 @@
+package luaapi
+
+import (
+	"strings"
+
+	udiff "github.com/aymanbagabas/go-udiff"
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/term"
+)
+
+func testGroup() group {
+	return group{
+		title: "Comparing",
+		help:  "What `sk.test` builds its checks from, for checks of your own.",
+		functions: []function{{
+			name: "sk.diff", help: "Compares two texts line by line.",
+			params:  []param{arg("want", textKind, ""), arg("got", textKind, "")},
+			returns: []result{{"string", "A unified diff, or \"\" if they are the same."}},
+			run: func(c *call) error {
+				diff := udiff.Unified("want", "got", c.text("want")+"\n", c.text("got")+"\n")
+				return c.push(lua.LString(strings.TrimSuffix(diff, "\n")))
+			},
+		}, {
+			name: "sk.redact", help: "Replaces each character of what `t:secret` has been given so far by `*`.",
+			params: []param{arg("text", textKind, "")}, returns: []result{{"string", ""}},
+			run: func(c *call) error { return c.push(lua.LString(c.secrets.Redact(c.text("text")))) },
+		}, {
+			name: "s:describe", help: "Returns the screen in a form that is the same from run to run, with secrets redacted.",
+			options: []param{
+				opt("mask", maskKind, "A region shows as `"+regionMark+"`, and a pattern's match as `"+matchMark+"`, whatever its width."),
+				opt("region", regionKind, "Describe this part only. The regions of `mask` still count from the corner of the whole screen."),
+			},
+			returns: []result{
+				{"string[]", "The rows, without the blank ones at the end. A wrapped line that holds a match of `mask` is one row."},
+				{"string[]", "Each stretch that has a style, such as `2:5 bold fg=1 \"error\"`."},
+			},
+			run: func(c *call) error {
+				rows, styles := describeScreen(c.screen(), &c.secrets, get[term.Mask](&c.values, "mask"), c.region())
+				return c.push(c.stringList(rows), c.stringList(styles))
+			},
+		}},
+	}
+}
+
+// ScreenOf returns the screen that a Lua value is, or nil.
+func ScreenOf(v lua.LValue) *term.Screen {
+	if s, ok := unwrap[*screen](v); ok {
+		return s.Screen
+	}
+	return nil
+}
+
+// Label names a function or an object briefly, as a trace shows an argument. It runs no Lua.
+func Label(v lua.LValue) string {
+	if p, ok := unwrap[*patternValue](v); ok {
+		return p.source
+	} else if t := TerminalOf(v); t != nil {
+		return t.Name()
+	}
+	return v.Type().String()
+}
