@@ -145,10 +145,36 @@ func (p *Program) Resize(cols, rows int) {
 }
 
 // Wait adds a wait for text on the screen, such as a [Cue]. It adds nothing for "".
-func (p *Program) Wait(text string, took time.Duration) {
+func (p *Program) Wait(text string, took time.Duration) { p.wait(text, took) }
+
+// WaitInHistory is Wait for text that may scroll away.
+func (p *Program) WaitInHistory(text string, took time.Duration) {
+	p.wait(text, took, "history = true")
+}
+
+// WaitAtCursor is Wait for a prompt.
+func (p *Program) WaitAtCursor(text string, took time.Duration) {
+	p.wait(text, took, "at_cursor = true")
+}
+
+func (p *Program) wait(text string, took time.Duration, options ...string) {
 	if last := p.last("wait"); text != "" && (last == nil || last.text != text) {
-		p.add(step{method: "wait", text: text, args: withOptions(timeout(took))})
+		p.add(step{method: "wait", text: text, args: withOptions(append(options, timeout(took)...))})
 	}
+}
+
+// Started is the stillness after which a silent command is taken to have started.
+const Started = 300 * time.Millisecond
+
+// WaitStarted adds a wait for a busy command that shows no cue, before it is interrupted:
+// for more output if it keeps printing, and else for a still screen.
+func (p *Program) WaitStarted(printing bool, took time.Duration) {
+	if !printing {
+		p.SettleQuiet(Started, 0)
+		return
+	}
+	p.Method("discard")
+	p.Method("expect", withOptions(timeout(took), `sk.re[[\S]]`)...)
 }
 
 // Settle adds a wait until the program wants input.
@@ -183,13 +209,9 @@ func (p *Program) Method(name string, args ...string) { p.script.Lua(call(p.name
 // Call is Method for Lua values, such as those of a luaapi.Step. It adds nothing,
 // and returns false, if one of them has no source. Use Secret for t:secret.
 func (p *Program) Call(L *lua.LState, name string, args []lua.LValue) bool {
-	sources := make([]string, len(args))
-	for i, arg := range args {
-		var ok bool
-		if sources[i], ok = Value(L, arg); !ok {
-			return false
-		}
+	source, ok := Call(L, p.name+":"+name, args)
+	if ok {
+		p.script.Lua(source)
 	}
-	p.Method(name, sources...)
-	return true
+	return ok
 }

@@ -78,6 +78,17 @@ func Value(L *lua.LState, v lua.LValue) (source string, ok bool) {
 	return value(L, v, nil)
 }
 
+// Call returns the source of a call of a function with these values, or false as Value does.
+func Call(L *lua.LState, function string, args []lua.LValue) (source string, ok bool) {
+	sources := make([]string, len(args))
+	for i, arg := range args {
+		if sources[i], ok = Value(L, arg); !ok {
+			return "", false
+		}
+	}
+	return call(function, sources), true
+}
+
 func value(L *lua.LState, v lua.LValue, within []*lua.LTable) (string, bool) {
 	switch v := v.(type) {
 	case *lua.LNilType, lua.LBool:

@@ -202,3 +202,12 @@ func quoteAll(texts []string) (quoted []string) {
 	}
 	return quoted
 }
+
+// Saved returns the message for a person whose script is now in a file.
+func (s *Script) Saved(path string) string {
+	message := "Wrote " + path + ". Replay it with: skhost " + path
+	if names := s.Variables(); names != nil {
+		message += "\nIt holds no secret, so first set " + strings.Join(names, " and ") + " in the environment."
+	}
+	return message
+}

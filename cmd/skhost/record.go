@@ -1,0 +1,133 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	xterm "golang.org/x/term"
+
+	"github.com/skhost/skhost/host"
+	"github.com/skhost/skhost/host/luagen"
+	"github.com/skhost/skhost/host/record"
+	"github.com/skhost/skhost/luaapi"
+	"github.com/skhost/skhost/term"
+)
+
+func recordCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "record",
+		Usage:     "use a program by hand, and get a script that does the same",
+		UsageText: "skhost record [-o FILE] [--force] -- COMMAND [arguments]",
+		Description: "The recording ends when the program does. Without -o the script is named after the\n" +
+			"program, as vim.lua or vim-2.lua, or goes to standard output if that is redirected.",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the script to `FILE`; - for standard output"},
+			&cli.BoolFlag{Name: "force", Usage: "replace FILE if it exists", DisableDefaultText: true},
+		},
+		Action: runRecord,
+	}
+}
+
+func isTerminal(f *os.File) bool { return xterm.IsTerminal(int(f.Fd())) }
+
+func runRecord(c *cli.Context) error {
+	if !c.Args().Present() {
+		return usageError(c, "name the program to record, as in: skhost record -- vim notes.txt")
+	}
+	if !isTerminal(os.Stdin) {
+		return errors.New("recording needs a person at a terminal, and standard input is not one")
+	}
+	out, err := openScriptFile(c)
+	if err != nil {
+		return err
+	}
+	return withHost(c, host.Config{}, func(h *host.Host) error {
+		argv, o := c.Args().Slice(), h.API().TerminalOptions()
+		o.Cols, o.Rows, _ = xterm.GetSize(int(os.Stdin.Fd())) // without a size, the default will do
+		t, err := term.Spawn(argv, o)
+		if err == nil {
+			err = h.API().Adopt(t)
+		}
+		if err != nil {
+			out.abandon()
+			return err
+		}
+		display := os.Stdout
+		if !isTerminal(display) {
+			display = os.Stdin
+		}
+		recording, err := record.Interact(c.Context, t, term.InteractOptions{Out: display, NoEscape: true})
+
+		script := luagen.Script{Secrets: t.Secrets()}
+		recording.Write(script.Spawn(argv, luagen.SpawnOptions{Cols: o.Cols, Rows: o.Rows}), nil)
+		if t.Alive() {
+			script.Comment("The recording was stopped here, with the program still running.")
+		}
+		return errors.Join(err, out.write(&script))
+	})
+}
+
+// A scriptFile is opened before the recording, so that a bad path costs the person nothing.
+type scriptFile struct {
+	*os.File
+	created bool
+}
+
+func openScriptFile(c *cli.Context) (scriptFile, error) {
+	create := func(path string) (scriptFile, error) {
+		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		return scriptFile{f, true}, err
+	}
+	path := c.String("output")
+	if path == "-" || path == "" && !isTerminal(os.Stdout) {
+		return scriptFile{File: os.Stdout}, nil
+	}
+	if path == "" {
+		program := filepath.Base(c.Args().First())
+		stem := strings.TrimLeft(strings.TrimSuffix(program, filepath.Ext(program)), ".-")
+		out, err := create(stem + ".lua")
+		for n := 2; errors.Is(err, fs.ErrExist); n++ {
+			out, err = create(fmt.Sprintf("%s-%d.lua", stem, n))
+		}
+		return out, err
+	}
+	out, err := create(path)
+	if !errors.Is(err, fs.ErrExist) {
+		return out, err
+	}
+	if !c.Bool("force") {
+		return out, fmt.Errorf("%s exists; choose another name, or replace it with --force", path)
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY, 0) // its content stays until there is a script to replace it
+	return scriptFile{File: f}, err
+}
+
+func (f scriptFile) abandon() {
+	if f.File != os.Stdout {
+		f.Close()
+	}
+	if f.created {
+		os.Remove(f.Name())
+	}
+}
+
+func (f scriptFile) write(script *luagen.Script) error {
+	source := script.String()
+	_, err := f.WriteString(source)
+	if f.File == os.Stdout {
+		return err
+	}
+	if info, _ := f.Stat(); err == nil && info != nil && info.Mode().IsRegular() {
+		err = f.Truncate(int64(len(source)))
+	}
+	if err = errors.Join(err, f.Close()); err != nil {
+		return fmt.Errorf("%w\nThis is the script:\n%s", err, source)
+	}
+	fmt.Fprintln(os.Stderr, luaapi.Printable(script.Saved(f.Name())))
+	return nil
+}

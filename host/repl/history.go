@@ -1,0 +1,104 @@
+package repl
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/peterh/liner"
+
+	"github.com/skhost/skhost/host/luagen"
+	"github.com/skhost/skhost/luaapi"
+	"github.com/skhost/skhost/term"
+)
+
+// A history is written only when the session ends, since any line may yet turn out to hold a secret.
+type history struct {
+	path    string
+	secrets *term.Secrets
+	lines   []string // all that can be recalled
+	added   []string // those of this session
+	suspect bool     // there may be a new secret
+}
+
+// looksSecret matches text that is meant for t:secret, even on a line that never got that far.
+var looksSecret = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(:s[ecr]{3,5}t\w*\s*\(?|(secret|pass(w|phrase)|token|\b(pwd?|pass|pin)\b)\w*\s*=)\s*["'\[\d]`)
+})
+
+// read returns the lines of the file that are safe to show.
+func (h *history) read() ([]string, error) {
+	data, err := os.ReadFile(h.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	lines := strings.FieldsFunc(strings.TrimPrefix(string(data), "\ufeff"), func(c rune) bool { return c == '\n' || c == '\r' })
+	return slices.DeleteFunc(lines, func(line string) bool { return luaapi.Printable(line) != line }), err
+}
+
+func (h *history) load() []string {
+	h.lines, _ = h.read() // save reports what is wrong with the file
+	return h.lines
+}
+
+// add reports whether the lines have changed.
+func (h *history) add(source string) bool {
+	if !looksSecret().MatchString(source) && !luagen.HoldsSecret(source, h.secrets) {
+		entries := strings.Split(source, "\n")
+		// A block comes back whole, unless its line ends mean something.
+		if !strings.Contains(source, "--") && !strings.Contains(source, "[[") && !strings.Contains(source, "[=") && !strings.Contains(source, "\\\n") {
+			for i := range entries {
+				entries[i] = strings.TrimSpace(entries[i])
+			}
+			entries = []string{strings.Join(entries, " ")}
+		}
+		h.lines, h.added = append(h.lines, entries...), append(h.added, entries...)
+	} else if !h.suspect {
+		return false
+	}
+	if h.suspect {
+		h.lines, h.suspect = h.clean(h.lines), false
+	}
+	return true
+}
+
+func (h *history) clean(lines []string) []string {
+	lines = slices.Compact(slices.DeleteFunc(lines, func(line string) bool { return line == "" || luagen.HoldsSecret(line, h.secrets) }))
+	return lines[max(len(lines)-liner.HistoryLimit, 0):]
+}
+
+// save adds to the file as it is now, which another session may have written since.
+func (h *history) save() error {
+	if h.path == "" || h.added == nil && h.lines == nil {
+		return nil
+	}
+	path := h.path
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // such as /dev/null
+		return nil
+	}
+	lines, err := h.read()
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o700)
+	}
+	if err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".history-*") // with mode 0600
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(strings.Join(append(h.clean(append(lines, h.added...)), ""), "\n"))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}

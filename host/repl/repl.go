@@ -1,0 +1,246 @@
+// Package repl reads Lua from a person or a pipe, line by line, and shows what each
+// line did to the programs that it drives. It works on the process's standard streams.
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/host"
+	"github.com/skhost/skhost/host/luagen"
+	"github.com/skhost/skhost/luaapi"
+	"github.com/skhost/skhost/luaapi/interp"
+	"github.com/skhost/skhost/term"
+)
+
+// Config sets a REPL up. The zero value is usable.
+type Config struct {
+	// Command, if given, is started as t.
+	Command []string
+	// History is the file that keeps a person's lines; "" keeps none.
+	History string
+}
+
+// ErrFailed reports that a line of piped input failed. Its error has been printed.
+var ErrFailed = errors.New("a line failed")
+
+var (
+	errInterrupted = errors.New("stopped by Ctrl-C")
+	errQuit        = errors.New("the person has left")
+)
+
+// chunkName is what errors call the input.
+const chunkName = "stdin"
+
+// A REPL is one session. Only Interrupt is safe to call while it runs.
+type REPL struct {
+	cfg     Config
+	api     *luaapi.API
+	session *interp.Session
+	input   lineReader
+	history history
+	journal journal
+	view    view
+	current *term.Terminal // the one that was used last
+	saved   []string       // the files that .save has written
+
+	mu   sync.Mutex
+	stop context.CancelCauseFunc // of the line that is running
+}
+
+// New returns a REPL on a host, which stays the caller's to close.
+func New(h *host.Host, cfg Config) *REPL {
+	r := &REPL{cfg: cfg, api: h.API(), session: h.API().State().NewSession()}
+	r.history = history{path: cfg.History, secrets: r.api.Secrets()}
+	r.journal = journal{REPL: r, script: luagen.Script{Secrets: r.api.Secrets()}}
+	r.view = newView(r.api.Secrets())
+	return r
+}
+
+// Interrupt stops the line that is running, if one is. The terminals stay.
+func (r *REPL) Interrupt() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.stop != nil {
+		r.stop(errInterrupted)
+	}
+}
+
+// Run blocks until the input or ctx ends, or Lua calls os.exit, which gives a
+// *host.ExitError. However it ends, the person's terminal is left as it was.
+func (r *REPL) Run(ctx context.Context) error {
+	person := isTerminal(os.Stdin)
+	if r.input = newPipe(person); person && isTerminal(os.Stdout) {
+		r.input = newEditor(r.complete)
+		r.input.recall(r.history.load())
+		defer r.saveHistory()
+		fmt.Println("skhost: Lua 5.1 with sk. Type .help for help, and Ctrl-D to leave.")
+	}
+	defer r.input.close()
+	if len(r.cfg.Command) > 0 {
+		if err := r.interruptibly(ctx, r.start); err != nil {
+			return err
+		}
+	}
+	failed := false
+	for {
+		source, err := r.read(ctx)
+		if err == nil {
+			err = r.interruptibly(ctx, func(ctx context.Context) error { return r.enter(ctx, source) })
+			if person && r.history.add(source) {
+				r.input.recall(r.history.lines)
+			}
+		} else if !errors.Is(err, io.EOF) {
+			return err
+		}
+		exit, exited := errors.AsType[*host.ExitError](err)
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case exited:
+			return exit
+		case err == io.EOF || err == errQuit: //nolint:errorlint // a line may fail with an error that wraps io.EOF
+			if failed {
+				return ErrFailed
+			}
+			return nil
+		case err != nil:
+			failed = !person
+			r.view.failure(err)
+		}
+	}
+}
+
+func (r *REPL) interruptibly(ctx context.Context, do func(context.Context) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	r.mu.Lock()
+	r.stop = stop
+	r.mu.Unlock()
+	return do(ctx)
+}
+
+func (r *REPL) saveHistory() {
+	if err := r.history.save(); err != nil {
+		r.view.failure(fmt.Errorf("the history was not saved: %w", err))
+	}
+}
+
+// start spawns the command, on a screen whose box fits the person's.
+func (r *REPL) start(ctx context.Context) error {
+	o := r.api.TerminalOptions()
+	o.Cols, o.Rows = r.view.room()
+	t, err := term.Spawn(r.cfg.Command, o)
+	if err == nil {
+		err = r.api.Adopt(t)
+	}
+	if err != nil {
+		return err
+	}
+	r.api.State().L.SetGlobal("t", r.api.TerminalValue(t))
+	r.journal.script.Spawn(r.cfg.Command, luagen.SpawnOptions{Global: true, Cols: o.Cols, Rows: o.Rows})
+	r.view.note("t is " + t.Name() + ".")
+	return r.settle(ctx, t)
+}
+
+// read returns a command, or as many lines as make a chunk. Ctrl-C starts it afresh.
+func (r *REPL) read(ctx context.Context) (string, error) {
+	var lines []string
+	for {
+		prompt := "> "
+		if lines != nil {
+			prompt = ">> "
+		}
+		line, err := r.input.readLine(ctx, prompt)
+		switch {
+		case errors.Is(err, errInterrupted):
+			lines = nil
+			continue
+		case errors.Is(err, io.EOF) && lines != nil:
+			return strings.Join(lines, "\n"), nil // to be told what it lacks
+		case err != nil:
+			return "", err
+		case lines == nil && strings.TrimSpace(line) == "":
+			continue
+		}
+		lines = append(lines, line)
+		source := strings.Join(lines, "\n")
+		if _, err := r.compile(source); isCommand(source) || !incomplete(err) {
+			return source, nil
+		}
+	}
+}
+
+func incomplete(err error) bool {
+	syntax, ok := errors.AsType[*interp.Error](err)
+	return ok && syntax.Incomplete
+}
+
+// A chunk is compiled input.
+type chunk struct {
+	*lua.LFunction
+	source string // without the "=" or "return" before an expression
+}
+
+// compile takes source for a list of expressions if it can, and else for statements.
+func (r *REPL) compile(source string) (chunk, error) {
+	expression := strings.TrimPrefix(strings.TrimSpace(source), "=")
+	if rest, ok := strings.CutPrefix(expression, "return "); ok {
+		expression = rest
+	}
+	fn, asExpression := r.session.Load(chunkName, "return "+expression)
+	if asExpression == nil {
+		return chunk{fn, expression}, nil
+	}
+	fn, err := r.session.Load(chunkName, source)
+	if err != nil && incomplete(asExpression) {
+		err = asExpression
+	}
+	return chunk{fn, source}, err
+}
+
+// enter runs a command or a chunk, and shows the screens that it changed, and its values.
+func (r *REPL) enter(ctx context.Context, source string) error {
+	if isCommand(source) {
+		return r.command(ctx, source)
+	}
+	c, err := r.compile(source)
+	if err != nil {
+		return r.api.Explain(err)
+	}
+	r.journal.catchUp(ctx)
+	var steps stepLog
+	r.api.Observe(steps.add)
+	values, err := r.api.State().Call(ctx, c.LFunction)
+	r.api.Observe(nil)
+	r.history.suspect = r.history.suspect || steps.secret
+	if len(steps.used) > 0 {
+		r.current = steps.used[len(steps.used)-1].terminal
+	}
+	if err != nil {
+		r.journal.salvage(&steps)
+		return r.api.Explain(err)
+	}
+	r.journal.keep(c.source, &steps)
+
+	r.view.shown = nil
+	for _, u := range steps.used {
+		if u.stirred {
+			err = errors.Join(err, r.settle(ctx, u.terminal))
+		} else if r.owns(u.terminal) {
+			r.view.changedScreen(u.terminal, r.label(u.terminal))
+		}
+	}
+	// Input methods return their terminal for chaining, and its screen has said it all.
+	if len(values) != 1 || len(steps.used) == 0 || luaapi.TerminalOf(values[0]) == nil {
+		r.view.values(printer{ctx: ctx, api: r.api}, values)
+	}
+	return err
+}

@@ -1,0 +1,84 @@
+package repl
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/host/luagen"
+	"github.com/skhost/skhost/luaapi"
+	"github.com/skhost/skhost/term"
+)
+
+// patience is how long a busy program may keep the prompt from the person.
+const patience = time.Second
+
+// settle shows a program's answer to the input that it has just got.
+func (r *REPL) settle(ctx context.Context, t *term.Terminal) error {
+	if r.current = t; !r.owns(t) {
+		return nil
+	}
+	began := time.Now()
+	_, _, err := t.Settle(ctx, term.SettleOptions{Timeout: patience})
+	r.journal.settling(t, began, err == nil)
+	r.view.screen(t, r.label(t))
+	if failure, ok := err.(*term.Error); ok && failure.Kind == term.KindTimeout || ctx.Err() != nil { //nolint:errorlint // a handler's own timeout is wrapped
+		return nil
+	}
+	return r.api.Explain(err)
+}
+
+func (r *REPL) owns(t *term.Terminal) bool { return slices.Contains(r.api.Terminals(), t) }
+
+// label tells terminals apart, where there are several.
+func (r *REPL) label(t *term.Terminal) string {
+	if len(r.api.Terminals()) < 2 {
+		return ""
+	} else if name := r.nameOf(t); name != "" {
+		return name + " (" + t.Name() + ")"
+	}
+	return t.Name()
+}
+
+// names lists the variables, locals first.
+func (r *REPL) names() []string {
+	return append(r.session.Locals(), r.api.Members(r.api.State().L.Env)...)
+}
+
+// nameOf returns a variable that holds the terminal, or a field such as sh.terminal, or "".
+func (r *REPL) nameOf(t *term.Terminal) (found string) {
+	for _, name := range r.names() {
+		v := r.session.Get(name)
+		if !luagen.IsName(name) {
+			continue
+		} else if luaapi.TerminalOf(v) == t {
+			return name
+		} else if table, ok := v.(*lua.LTable); ok && luaapi.TerminalOf(table.RawGetString("terminal")) == t {
+			found = name + ".terminal"
+		}
+	}
+	return found
+}
+
+// terminal returns the one that a command names, or else the one that was used last.
+func (r *REPL) terminal(name string) (*term.Terminal, error) {
+	if name != "" {
+		v := r.resolve(name)
+		for _, v := range []lua.LValue{v, r.api.Member(v, "terminal")} {
+			if t := luaapi.TerminalOf(v); t != nil {
+				return t, nil
+			}
+		}
+		return nil, errors.New(name + " is not a terminal")
+	}
+	if open := r.api.Terminals(); len(open) > 0 && !slices.Contains(open, r.current) {
+		r.current = open[len(open)-1]
+	}
+	if r.current == nil {
+		return nil, errors.New(`there is no terminal yet; start one with t = sk.spawn { "bash" }`)
+	}
+	return r.current, nil
+}
