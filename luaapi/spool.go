@@ -14,6 +14,7 @@ import (
 	"github.com/skhost/skhost/luaapi/interp"
 	"github.com/skhost/skhost/spool"
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/key"
 )
 
 // A publisher is the Go value of a Spool.
@@ -55,7 +56,7 @@ func spoolGroup() group {
 		}, {
 			name: "spool:key", chains: true, help: "Stages chords. If any is unknown, none is staged.",
 			params: []param{chordParam().repeated()},
-			run:    func(c *call) error { return c.stage(spool.Key, typed[string](get[[]any](&c.values, "chord"))...) },
+			run:    stageChords,
 		}, {
 			name: "spool:add", chains: true, help: "Stages lines as they are, in either format.",
 			params: []param{line.repeated()},
@@ -139,6 +140,16 @@ func (c *call) stage(verb spool.Verb, texts ...string) error {
 		lines = append(lines, more...)
 	}
 	return c.misuse(c.publisher().Add(lines...))
+}
+
+func stageChords(c *call) error {
+	chords := typed[string](get[[]any](&c.values, "chord"))
+	for _, chord := range chords {
+		if _, err := key.Parse(chord); err != nil {
+			return c.misuse(err)
+		}
+	}
+	return c.stage(spool.Key, chords...)
 }
 
 func stageLines(c *call) error {
