@@ -1,0 +1,164 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skhost/skhost/luaapi"
+	"github.com/skhost/skhost/term"
+)
+
+const (
+	// replyLimit is how long an input tool takes over a busy program, unless it is given a timeout.
+	replyLimit = 850 * time.Millisecond
+	// readyLimit is the part of that for which input is held back. It outlasts the escape timers of Node and tmux.
+	readyLimit = 600 * time.Millisecond
+	// textLimit bounds each text of a reply, in bytes.
+	textLimit = 32 << 10
+)
+
+// A call is one use of a tool.
+type call struct {
+	*Server
+	request context.Context // ends when the client cancels the call, or goes away
+	ctx     context.Context // the same, for waits that are not on Lua's goroutine
+	admit   func()          // lets the next call in
+	began   time.Time       // when its turn came
+	session *session        // the one that it entered, if any
+	turns   []turn
+}
+
+// handle runs a tool. Every failure is a result, so that the agent gets to read it.
+func (s *Server) handle(ctx context.Context, d *door, t tool, arguments json.RawMessage) (result *sdk.CallToolResult) {
+	c := &call{Server: s, request: ctx, ctx: term.WithoutHandlers(ctx), admit: sync.OnceFunc(d.admit), began: time.Now()}
+	defer func() {
+		if fault := recover(); fault != nil {
+			result = c.failed(fmt.Errorf("internal error: %v", fault))
+		}
+		c.admit()
+		for _, turn := range c.turns {
+			turn.leave()
+		}
+	}()
+	reply, err := t.run(c, arguments)
+	if err != nil {
+		return c.failed(err)
+	}
+	if result, ok := reply.(*sdk.CallToolResult); ok {
+		return result
+	}
+	return textResult(reply)
+}
+
+// enter finds a session, by default the active one, and waits until the calls to it that came earlier are done.
+func (c *call) enter(id string) (*session, error) {
+	s, err := c.sessions.use(id)
+	if err != nil {
+		return nil, err
+	}
+	return s, c.take(s)
+}
+
+func (c *call) take(s *session) error {
+	c.session = s
+	return c.wait(&s.calls)
+}
+
+func (c *call) wait(q *queue) error {
+	turn := q.join()
+	c.turns = append(c.turns, turn)
+	c.admit()
+	err := turn.await(c.ctx)
+	c.began = time.Now()
+	return err
+}
+
+// left returns what remains of the time that the call was given.
+func (c *call) left(timeout *float64, otherwise time.Duration) time.Duration {
+	if timeout != nil {
+		otherwise = time.Duration(*timeout * float64(time.Second))
+	}
+	// Rounded, since a message may quote it. Zero would mean the terminal's default.
+	return max((otherwise - time.Since(c.began)).Round(10*time.Millisecond), time.Millisecond)
+}
+
+// A failure is the reply of a call that failed.
+type failure struct {
+	Success bool   `json:"success"`
+	Error   string `json:"error"`
+	*view
+}
+
+func (c *call) failed(err error) *sdk.CallToolResult {
+	reply := failure{Error: c.explain(err)}
+	if e, ok := errors.AsType[*term.Error](err); ok && e.Screen != nil && c.session != nil && c.session.local != nil {
+		reply.view = c.session.local.glance()
+	} else if e, ok := errors.AsType[*timeout](err); ok {
+		reply.view = e.view
+	}
+	result := textResult(reply)
+	result.IsError = true
+	return result
+}
+
+// explain gives an error as text without its screen, which the reply holds apart.
+func (c *call) explain(err error) string {
+	text := err.Error()
+	if e, ok := errors.AsType[*luaapi.Error](err); ok {
+		bare := *e
+		bare.Screen = nil
+		text = bare.Error()
+	} else if e, ok := errors.AsType[*term.Error](err); ok {
+		text = strings.Join(append([]string{e.Message}, e.Notes...), "\n")
+		if e.Kind == term.KindExited || e.Kind == term.KindClosed {
+			text += "\nThe session can still be read and exported. create_session starts another."
+		}
+	}
+	text, cut := clip(c.secrets.Redact(text), textLimit/8)
+	if cut {
+		text += "... (truncated)"
+	}
+	return text
+}
+
+func textResult(reply any) *sdk.CallToolResult {
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: marshal(reply)}}}
+}
+
+func marshal(reply any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(reply); err != nil {
+		panic(err) // every reply is plain data, and handle reports this
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// clip returns the whole characters of text that fit in limit bytes. Redact first, or half a secret may be left.
+func clip(text string, limit int) (_ string, cut bool) {
+	if len(text) <= limit {
+		return text, false
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit], true
+}
+
+// label returns a short text, such as a name or a title, fit for a reply.
+func label(secrets *term.Secrets, text string) string {
+	text, cut := clip(secrets.Redact(text), 120)
+	if cut {
+		text += "..."
+	}
+	return text
+}

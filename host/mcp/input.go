@@ -1,0 +1,186 @@
+package mcp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/skhost/skhost/host/luagen"
+	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/key"
+)
+
+// reacted completes the reply to an input with the screen that it led to.
+func (c *call) reacted(p patience, message string) (done, error) {
+	v, _, err := c.session.settle(c.ctx, c.left(p.Timeout, replyLimit))
+	return done{Success: true, Message: message, view: v}, err
+}
+
+// enterOwn is enter for a tool that needs a terminal of the server's own.
+func (c *call) enterOwn(id, tool string) (*local, error) {
+	s, err := c.enter(id)
+	if err != nil {
+		return nil, err
+	}
+	return s.own(tool)
+}
+
+type sendArgs struct {
+	Text       string `json:"text" jsonschema:"Typed as it is. For escape, arrows or ctrl+c, use press_keys"`
+	PressEnter bool   `json:"press_enter,omitempty"`
+	Paste      bool   `json:"paste,omitempty" jsonschema:"Send it as a paste, which editors do not indent"`
+	target
+	patience
+}
+
+func sendKeys(c *call, a sendArgs) (done, error) {
+	if a.Text == "" && !a.PressEnter {
+		return done{}, errors.New("there is nothing to send: give text, or press_enter")
+	}
+	s, err := c.enter(a.SessionID)
+	if err == nil && a.Paste {
+		err = paste(c, a.Text)
+		a.Text = ""
+	}
+	if err == nil && (a.Text != "" || a.PressEnter) {
+		err = s.typeText(c.ctx, a.Text, a.PressEnter)
+	}
+	if err != nil {
+		return done{}, err
+	}
+	return c.reacted(a.patience, "Sent text to session "+s.id)
+}
+
+func paste(c *call, text string) error {
+	l, err := c.session.own("paste")
+	if err != nil {
+		return err
+	}
+	return l.steps.input(heldBack, text, func() error { return l.terminal.Paste(c.ctx, text) }, func(p *luagen.Program) { p.Paste(text) })
+}
+
+type pressArgs struct {
+	Keys []string `json:"keys" jsonschema:"Such as enter, escape, tab, down, page_up, f5, q, ctrl+c, alt+shift+left"`
+	target
+	patience
+}
+
+func pressKeys(c *call, a pressArgs) (done, error) {
+	if len(a.Keys) == 0 {
+		return done{}, errors.New(`keys is empty: give one or more, as in ["down", "enter"]`)
+	}
+	for _, name := range a.Keys {
+		if _, err := key.Parse(name); err != nil {
+			return done{}, fmt.Errorf("%w\nNo key was pressed. Each item is one key; to type text, use send_keys", err)
+		}
+	}
+	s, err := c.enter(a.SessionID)
+	if err == nil {
+		err = s.press(c.ctx, a.Keys)
+	}
+	if err != nil {
+		return done{}, err
+	}
+	return c.reacted(a.patience, "Pressed keys in session "+s.id)
+}
+
+type secretArgs struct {
+	Text     string `json:"text,omitempty"`
+	Variable string `json:"variable,omitempty" jsonschema:"In place of text: an environment variable of the server that holds it"`
+	Prompt   string `json:"prompt,omitempty" jsonschema:"The text before the cursor, if the prompt is an unusual one"`
+	target
+	patience
+}
+
+func sendSecret(c *call, a secretArgs) (done, error) {
+	text := a.Text
+	if a.Variable != "" {
+		text = c.getenv(a.Variable)
+	}
+	c.secrets.Add(a.Text) // at once, in case the call fails
+	c.secrets.Add(text)
+	if (a.Text == "") == (a.Variable == "") {
+		return done{}, errors.New("give either text or variable")
+	} else if text == "" {
+		return done{}, fmt.Errorf("%s is not set in the server's environment: the user can add it to the client's configuration", a.Variable)
+	}
+	l, err := c.enterOwn(a.SessionID, "send_secret")
+	if err != nil {
+		return done{}, err
+	}
+	o := term.SecretOptions{Timeout: c.left(a.Timeout, replyLimit)}
+	if a.Prompt != "" {
+		o.Prompt = term.Text(a.Prompt)
+	}
+	err = l.steps.input(heldBack, "", func() error { return l.terminal.Secret(c.ctx, text, o) }, func(p *luagen.Program) { p.Secret(text, a.Prompt) })
+	if err != nil {
+		return done{}, err
+	}
+	return c.reacted(a.patience, "Sent the secret to session "+l.sessionID)
+}
+
+type clickArgs struct {
+	Text   string `json:"text,omitempty" jsonschema:"Click where this first shows; or give row and col, from 1"`
+	Row    int    `json:"row,omitempty"`
+	Col    int    `json:"col,omitempty"`
+	Button string `json:"button,omitempty"`
+	Mods   string `json:"mods,omitempty" jsonschema:"Such as ctrl+shift"`
+	target
+	patience
+}
+
+func click(c *call, a clickArgs) (done, error) {
+	if a.Text != "" && a.Row+a.Col != 0 || a.Text == "" && a.Row*a.Col == 0 {
+		return done{}, errors.New("give either text, or both row and col")
+	}
+	button, badButton := key.ParseButton(cmp.Or(a.Button, "left"))
+	mods, badMods := key.ParseMods(a.Mods)
+	if err := errors.Join(badButton, badMods); err != nil {
+		return done{}, err
+	}
+	l, err := c.enterOwn(a.SessionID, "click")
+	if err != nil {
+		return done{}, err
+	}
+	at, o := term.Position{Row: a.Row, Col: a.Col}, term.ClickOptions{Button: button, Mods: mods}
+	write := func(p *luagen.Program) { p.Click(at, o) }
+	if a.Text != "" {
+		m, err := l.terminal.Wait(c.ctx, term.Text(a.Text), term.WaitOptions{Timeout: c.left(a.Timeout, replyLimit/4)})
+		if err != nil {
+			return done{}, err
+		}
+		at, write = m.Position, func(p *luagen.Program) { p.ClickText(a.Text, o) }
+	}
+	if err := l.steps.input(heldBack, "", func() error { return l.terminal.Click(c.ctx, at, o) }, write); err != nil {
+		return done{}, err
+	}
+	return c.reacted(a.patience, fmt.Sprintf("Clicked row %d, column %d of session %s", at.Row, at.Col, l.sessionID))
+}
+
+type resizeArgs struct {
+	Cols int `json:"cols"`
+	Rows int `json:"rows"`
+	target
+	patience
+}
+
+func resize(c *call, a resizeArgs) (done, error) {
+	l, err := c.enterOwn(a.SessionID, "resize")
+	if err != nil {
+		return done{}, err
+	}
+	err = l.steps.input(atOnce, "", func() error { return l.terminal.Resize(c.ctx, a.Cols, a.Rows) }, func(p *luagen.Program) { p.Resize(a.Cols, a.Rows) })
+	if err != nil {
+		return done{}, err
+	}
+	return c.reacted(a.patience, fmt.Sprintf("Resized session %s to %dx%d", l.sessionID, a.Cols, a.Rows))
+}
+
+// withEnter returns text as it is typed.
+func withEnter(text string, enter bool) string {
+	if enter {
+		return strings.TrimSuffix(text, "\r") + "\n"
+	}
+	return text
+}

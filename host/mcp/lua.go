@@ -1,0 +1,261 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/host"
+	"github.com/skhost/skhost/host/luagen"
+	"github.com/skhost/skhost/luaapi"
+	"github.com/skhost/skhost/scripts"
+)
+
+const luaHelp = "Run Lua 5.1, for many steps with branching in one call. t is the session, session(id) any other, and " +
+	"sk.spawn{argv} makes one. t:line(text), t:type(text), t:key(key, ...), t:wait(text or sk.re[[regex]] or a list).index, " +
+	"t:settle().text, t:ask(line, prompt), t:wait_exit().code; help(name) prints more. " +
+	"Returns what was printed and returned, and the screen. Globals last."
+
+// luaLimit is how long run_lua may take, unless it is given a timeout.
+const luaLimit = 30 * time.Second
+
+// A runner is the server's one Lua state. But for output, its fields belong to the call whose turn it is.
+type runner struct {
+	calls   queue
+	output  capture
+	touched *session   // by the latest step
+	spawned []*session // in this call
+	// The functions that show a value, as they were before any script ran.
+	encode, tostring lua.LValue
+}
+
+// A capture keeps the start of what is printed. A command in the background may write at any time.
+type capture struct {
+	mu    sync.Mutex
+	text  []byte
+	total int
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// More is kept than is shown, so that a secret across the cut is still found.
+	c.text = append(c.text, p[:min(len(p), 2*textLimit-len(c.text))]...)
+	c.total += len(p)
+	return len(p), nil
+}
+
+func (c *capture) take() (text string, total int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	text, total, c.text, c.total = string(c.text), c.total, nil, 0
+	return text, total
+}
+
+func (s *Server) prepareLua() error {
+	api := s.host.API()
+	L := api.State().L
+	s.lua.encode, s.lua.tostring = api.Member(api.Member(L.GetGlobal("sk"), "json"), "encode"), L.GetGlobal("tostring")
+	api.Observe(s.observe)
+	return errors.Join(s.host.Register("session", s.terminalOf), s.host.Register("help", s.printHelp))
+}
+
+func (s *Server) terminalOf(id string) (lua.LValue, error) {
+	found, err := s.sessions.use(id)
+	if err != nil {
+		return nil, err
+	}
+	l, err := found.own("run_lua")
+	if err != nil {
+		return nil, err
+	}
+	s.lua.touched = found
+	return s.host.API().TerminalValue(l.terminal), nil
+}
+
+// observe makes a session of each terminal that Lua spawns, and puts each step in its session's journal.
+func (s *Server) observe(step luaapi.Step) {
+	if step.Terminal == nil {
+		return
+	}
+	L, found := s.host.API().State().L, s.sessions.of(step.Terminal)
+	if step.Name == "sk.spawn" {
+		found = newLocalSession(step.Terminal, step.Terminal.Name(), func(script *luagen.Script) *luagen.Program {
+			args, _ := sources(L, step.Args) // what sk.spawn accepted is plain data
+			script.Lua("local t = sk.spawn(" + strings.Join(args, ", ") + ")")
+			return script.Program("t")
+		})
+		if s.sessions.add(found, false) != nil {
+			return // past the limit it is Lua's alone
+		}
+		s.lua.spawned = append(s.lua.spawned, found)
+	} else if found == nil {
+		return
+	} else if step.Err == nil {
+		found.local.steps.luaStep(L, step)
+	}
+	if s.lua.touched = found; step.Name == "t:close" {
+		s.sessions.retire(found)
+	}
+}
+
+type luaArgs struct {
+	Code    string   `json:"code"`
+	Timeout *float64 `json:"timeout,omitempty" jsonschema:"Seconds (default 30)"`
+	target
+}
+
+type luaReply struct {
+	Success   bool              `json:"success"`
+	Error     string            `json:"error,omitempty"`
+	Output    string            `json:"output,omitempty"`
+	Values    []json.RawMessage `json:"values,omitempty"`
+	Created   []string          `json:"created,omitempty"`
+	Truncated string            `json:"truncated,omitempty"`
+	*view
+}
+
+func runLua(c *call, a luaArgs) (*sdk.CallToolResult, error) {
+	s, err := c.enterLua(a.SessionID)
+	if err != nil {
+		return nil, err
+	}
+	api, terminal := c.host.API(), lua.LValue(lua.LNil)
+	if s != nil && s.local != nil {
+		terminal = api.TerminalValue(s.local.terminal)
+	}
+	api.State().L.SetGlobal("t", terminal)
+	c.lua.touched, c.lua.spawned = nil, nil
+	open, _ := c.sessions.list()
+	for _, s := range open {
+		if s.local != nil {
+			s.local.steps.catchUp(atOnce) // a step is only heard of once it has been made
+		}
+	}
+
+	limit := c.left(a.Timeout, luaLimit)
+	ctx, cancel := context.WithTimeout(c.request, limit)
+	defer cancel()
+	var reply luaReply
+	err = c.evaluate(ctx, a.Code, &reply)
+	if exit, ok := errors.AsType[*host.ExitError](err); ok && exit.Code == 0 {
+		err = nil
+	} else if ok {
+		err = fmt.Errorf("the script called os.exit(%d)", exit.Code)
+	}
+	if reply.Success = err == nil; err != nil {
+		if reply.Error = c.explain(err); errors.Is(err, context.DeadlineExceeded) {
+			reply.Error += fmt.Sprintf("\nThe script was stopped at its limit of %g s, which timeout can raise. The sessions live on.", limit.Seconds())
+		}
+	}
+	c.completeLua(&reply)
+	result := textResult(reply)
+	result.IsError = !reply.Success
+	return result, nil
+}
+
+// enterLua waits for earlier scripts, and for earlier calls to a session that is named. Later
+// calls to that session do not wait for the script. The session is nil if there is none.
+func (c *call) enterLua(id string) (*session, error) {
+	s, err := c.sessions.use(id)
+	if id == "" {
+		err = c.wait(&c.lua.calls)
+		if s == nil { // an earlier script may have made one
+			_, s = c.sessions.list()
+		}
+		return s, err
+	}
+	if err == nil {
+		_, err = s.own("run_lua")
+	}
+	if err != nil {
+		return nil, err
+	}
+	place := s.calls.join()
+	place.leave()
+	err = errors.Join(c.wait(&c.lua.calls), place.await(c.ctx))
+	c.began = time.Now()
+	return s, err
+}
+
+// evaluate runs an expression or statements, and gives the reply their values.
+func (c *call) evaluate(ctx context.Context, code string, reply *luaReply) error {
+	api := c.host.API()
+	state := api.State()
+	chunk, err := state.Load("code", "return "+code)
+	if err != nil {
+		chunk, err = state.Load("code", code)
+	}
+	if err != nil {
+		return api.Explain(err)
+	}
+	values, err := state.Call(ctx, chunk)
+	if err != nil {
+		return api.Explain(err)
+	}
+	room := textLimit
+	for _, value := range values {
+		shown, err := state.Call(ctx, c.lua.encode, value)
+		isJSON := err == nil
+		if _, isString := value.(lua.LString); isString || !isJSON {
+			if shown, err = state.Call(ctx, c.lua.tostring, value); err != nil {
+				return api.Explain(err)
+			}
+			isJSON = false
+		}
+		text, cut := clip(c.secrets.Redact(shown[0].String()), room)
+		raw := json.RawMessage(text)
+		if !isJSON || cut || !json.Valid(raw) { // a secret may have been a number
+			raw = json.RawMessage(marshal(text))
+		}
+		reply.Values = append(reply.Values, raw)
+		if room = max(room-len(raw)-1, 0); cut {
+			reply.Truncated = fmt.Sprintf("The values are cut at %d bytes. ", textLimit)
+			break
+		}
+	}
+	return nil
+}
+
+// completeLua adds what the script printed, and the state in which it left things.
+func (c *call) completeLua(reply *luaReply) {
+	output, total := c.lua.output.take()
+	var cut bool
+	if reply.Output, cut = clip(c.secrets.Redact(output), textLimit); cut || total > len(output) {
+		reply.Truncated += fmt.Sprintf("The output is cut at %d of %d bytes. ", len(reply.Output), total)
+	}
+	for _, s := range c.lua.spawned {
+		if c.sessions.of(s.local.terminal) != nil {
+			reply.Created = append(reply.Created, s.id)
+		}
+	}
+	s := c.lua.touched
+	if s == nil {
+		return
+	}
+	_, _ = c.sessions.use(s.id) // it may have been closed long enough ago to be forgotten
+	var err error
+	if reply.view, _, err = s.settle(c.ctx, replyLimit); err != nil {
+		reply.view = s.local.glance()
+	}
+	reply.Truncated += reply.view.Truncated
+}
+
+// printHelp prints part of the Lua reference, or with no name its index.
+func (s *Server) printHelp(name *string) error {
+	manual, err := luaapi.Reference(scripts.Libraries())
+	if err != nil {
+		return err
+	}
+	text, err := manual.Help(*cmp.Or(name, new("")))
+	_, _ = s.lua.output.Write([]byte(text)) // it cannot fail
+	return err
+}

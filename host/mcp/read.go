@@ -1,0 +1,158 @@
+package mcp
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skhost/skhost/term/render"
+)
+
+type readArgs struct {
+	Lines  int  `json:"lines,omitempty" jsonschema:"Default 100"`
+	Offset int  `json:"offset,omitempty" jsonschema:"Lines to skip from the end"`
+	New    bool `json:"new,omitempty" jsonschema:"Only what has changed since the last read"`
+	target
+}
+
+type reading struct {
+	SessionID     string   `json:"session_id"`
+	Lines         []string `json:"lines"`
+	TotalLines    int      `json:"total_lines"`
+	LinesReturned int      `json:"lines_returned"`
+	Offset        int      `json:"offset"`
+	Truncated     string   `json:"truncated,omitempty"`
+}
+
+func readFromSession(c *call, a readArgs) (*reading, error) {
+	if a.New && a.Offset > 0 {
+		return nil, errors.New("offset does not go with new: to page back, leave new out")
+	}
+	s, err := c.enter(a.SessionID)
+	if err != nil {
+		return nil, err
+	}
+	all, live, err := s.history(c.ctx)
+	if err != nil {
+		return nil, err
+	}
+	first, end := 0, max(len(all)-a.Offset, 0)
+	if a.New {
+		first = firstNew(s.read, s.readLive, all)
+	}
+	if a.Offset == 0 {
+		s.read, s.readLive = all, live
+	}
+	start := max(end-cmp.Or(a.Lines, 100), first)
+
+	reply := &reading{SessionID: s.id, Lines: []string{}, TotalLines: len(all), Offset: a.Offset}
+	room := textLimit
+	for _, line := range slices.Backward(all[start:end]) {
+		line, cut := clip(c.secrets.Redact(line), room)
+		if cut && len(reply.Lines) > 0 {
+			break
+		} else if cut {
+			reply.Truncated = fmt.Sprintf("The line is cut at %d bytes; t:history() in run_lua has all of it. ", textLimit)
+		}
+		reply.Lines = append(reply.Lines, line)
+		if room -= len(line) + len(`"",`); room < 0 {
+			break
+		}
+	}
+	slices.Reverse(reply.Lines)
+	reply.LinesReturned = len(reply.Lines)
+	if a.New {
+		start = first
+	}
+	if left := end - start - len(reply.Lines); left > 0 {
+		reply.Truncated += fmt.Sprintf("%d earlier lines are left out: read them with offset %d.", left, a.Offset+len(reply.Lines))
+	}
+	return reply, nil
+}
+
+// firstNew returns the index of the first line of now that an earlier history did not have. Since
+// then, lines may have left the top of the scrollback, and the last live ones may have changed.
+func firstNew(before []string, live int, now []string) int {
+	for dropped := range before {
+		same := 0
+		for dropped+same < len(before) && same < len(now) && before[dropped+same] == now[same] {
+			same++
+		}
+		if same > 0 && dropped+same >= len(before)-live {
+			return same
+		}
+	}
+	return 0
+}
+
+func readScreen(c *call, a target) (*view, error) {
+	s, err := c.enter(a.SessionID)
+	if err != nil {
+		return nil, err
+	}
+	return s.look(c.ctx)
+}
+
+type waitArgs struct {
+	Text    string   `json:"text,omitempty"`
+	Regex   bool     `json:"regex,omitempty" jsonschema:"The text is an RE2 expression"`
+	Gone    bool     `json:"gone,omitempty" jsonschema:"Wait for the text to leave"`
+	History bool     `json:"history,omitempty" jsonschema:"Search the scrollback too"`
+	Timeout *float64 `json:"timeout,omitempty" jsonschema:"Seconds (default 10)"`
+	target
+}
+
+func waitFor(c *call, a waitArgs) (done, error) {
+	if a.Text == "" && (a.Regex || a.Gone || a.History) {
+		return done{}, errors.New("regex, gone and history need a text")
+	}
+	s, err := c.enter(a.SessionID)
+	if err != nil {
+		return done{}, err
+	}
+	limit := c.left(a.Timeout, cmp.Or(c.options.Timeout, 10*time.Second))
+	if a.Text != "" {
+		v, err := s.await(c.ctx, a, limit)
+		if a.Gone {
+			return done{Success: true, Message: "The text is gone", view: v}, err
+		}
+		return done{Success: true, Message: "Found the text", view: v}, err
+	}
+	v, settled, err := s.settle(c.ctx, limit)
+	if err == nil && !settled {
+		err = &timeout{fmt.Sprintf("the program has not settled after %g s: wait again, give a text to wait for, or press ctrl+c", limit.Seconds()), v}
+	}
+	return done{Success: true, Message: "The program has settled", view: v}, err
+}
+
+// A timeout is a wait that ran out of time, with what was then on the screen.
+type timeout struct {
+	message string
+	view    *view
+}
+
+func (t *timeout) Error() string { return t.message }
+
+func screenshot(c *call, a target) (*sdk.CallToolResult, error) {
+	const mostBytes = 3 << 20 // clients refuse 5 MB of base64
+	l, err := c.enterOwn(a.SessionID, "screenshot")
+	if err != nil {
+		return nil, err
+	}
+	var picture bytes.Buffer
+	screen := c.secrets.RedactScreen(l.terminal.Screen())
+	if err := render.PNG(&picture, screen.Screen); err != nil {
+		return nil, err
+	}
+	if picture.Len() > mostBytes {
+		return nil, fmt.Errorf("the picture is over %d MiB: resize the session to fewer rows and columns, or use read_screen", mostBytes>>20)
+	}
+	result := textResult(done{Success: true, Message: fmt.Sprintf("Session %s, %dx%d", l.sessionID, screen.Cols, screen.Rows)})
+	result.Content = append(result.Content, &sdk.ImageContent{MIMEType: "image/png", Data: picture.Bytes()})
+	return result, nil
+}
