@@ -102,7 +102,9 @@ func (t *Terminal) press(ctx context.Context, delay time.Duration, names []strin
 			if i > 0 {
 				err = in.sleep(delay)
 			}
-			if err == nil && !interrupts(chord) {
+			if err == nil && chord.Interrupts() {
+				err = in.awaitInterrupt()
+			} else if err == nil {
 				err = in.await()
 			}
 			if err == nil {
@@ -114,12 +116,6 @@ func (t *Terminal) press(ctx context.Context, delay time.Duration, names []strin
 		}
 		return err
 	})
-}
-
-// interrupts reports whether a chord is meant for a program that is not reading.
-func interrupts(c key.Chord) bool {
-	name := c.String()
-	return name == "ctrl+c" || name == "ctrl+z" || name == `ctrl+\`
 }
 
 // Resize changes the size of the screen, and tells the program.
@@ -171,6 +167,15 @@ func (t *Terminal) noteInput(action string, data []byte) error {
 
 func (in *input) await() (err error) {
 	in.seen, err = in.ready(in.ctx)
+	return err
+}
+
+// awaitInterrupt does not wait for the program to want input. It only keeps an interrupt
+// from overtaking a command that was typed just now, which the kernel would then flush
+// or the shell would not have started.
+func (in *input) awaitInterrupt() (err error) {
+	const headStart = 100 * time.Millisecond
+	in.seen, err = in.asleep(in.ctx, min(headStart-time.Since(in.typist.at), in.opts.Ready))
 	return err
 }
 
@@ -300,7 +305,10 @@ func (in *input) putBytes(data []byte) error {
 		in.typist.column = 0
 	}
 	in.typist.column = min(in.typist.column, longestLine)
-	in.typist.midLine = end != sent-1
+	in.typist.midLine, in.typist.at = end != sent-1, time.Now()
+	if end >= 0 {
+		in.typist.editing = nil
+	}
 	in.typist.queued = in.typist.ahead && (in.typist.queued || end >= 0 || !in.seen.canonical)
 	switch {
 	case err == nil, in.ctx.Err() != nil:

@@ -13,6 +13,9 @@ type typist struct {
 	midLine       bool // the last input did not end a line, so it started nothing slow
 	poller        int  // the thread that was found to poll the terminal
 	pointer       Position
+	at            time.Time // of the last input
+	// editing is the look that found the program waiting for the canonical line that is being typed.
+	editing *look
 }
 
 const (
@@ -28,6 +31,9 @@ const (
 // its last look. If the time runs out the input goes as type-ahead, and later input
 // does not wait again until the program has read.
 func (t *Terminal) ready(ctx context.Context) (look, error) {
+	if l, ok := t.stillEditing(); ok {
+		return l, nil
+	}
 	w := newWaiter(ctx, t.opts.Ready, nil)
 	defer t.watch(&watcher{waiter: w})()
 	r := readiness{typist: &t.typist, escape: judge{weak: remoteEscape}}
@@ -39,6 +45,9 @@ func (t *Terminal) ready(ctx context.Context) (look, error) {
 		switch {
 		case l.over, r.wanted(l):
 			t.typist.ahead, t.typist.queued = false, false
+			if l.canonical && l.idle() {
+				t.typist.editing = &l
+			}
 			return l, nil
 		case t.typist.ahead && !l.Reading, w.expired():
 			t.typist.ahead = true
@@ -48,6 +57,24 @@ func (t *Terminal) ready(ctx context.Context) (look, error) {
 			return l, err
 		}
 	}
+}
+
+// stillEditing spares a look at a program that cannot have seen the last input, since
+// the kernel keeps a canonical line until it ends. It takes in the echo.
+func (t *Terminal) stillEditing() (look, bool) {
+	l := t.typist.editing
+	if l == nil {
+		return look{}, false
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.exit != nil || t.closed || t.pty.discipline() != l.discipline {
+		t.typist.editing = nil
+		return look{}, false
+	}
+	t.catchUp()
+	l.traffic, l.screen = t.traffic, t.visible()
+	return *l, true
 }
 
 // readiness decides from a series of looks when a program wants input.

@@ -24,12 +24,23 @@ type Secrets struct {
 // Add makes a text secret from now on.
 func (s *Secrets) Add(text string) {
 	quoted := strconv.Quote(text) // as a message would show it
+	s.add(text)
+	s.add(quoted[1 : len(quoted)-1])
+}
+
+func (s *Secrets) add(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, form := range []string{text, quoted[1 : len(quoted)-1]} {
-		if form != "" && !slices.Contains(s.texts, form) {
-			s.texts = slices.SortedFunc(slices.Values(append(slices.Clone(s.texts), form)), func(a, b string) int { return len(b) - len(a) })
-		}
+	if text != "" && !slices.Contains(s.texts, text) {
+		s.texts = append(slices.Clone(s.texts), text)
+		slices.SortFunc(s.texts, func(a, b string) int { return len(b) - len(a) })
+	}
+}
+
+// AddAll makes another set's secrets secret here too.
+func (s *Secrets) AddAll(other *Secrets) {
+	for _, text := range other.list() {
+		s.add(text)
 	}
 }
 

@@ -80,6 +80,16 @@ func TestTimeoutSaysWhatTheProgramIsDoing(t *testing.T) {
 	fails(t, err, term.KindTimeout, "It is on the screen", "consumed already")
 }
 
+func TestInterruptDoesNotOvertakeItsCommand(t *testing.T) {
+	t.Parallel()
+	needEvidence(t)
+	s := interactiveBash(t)
+	s.line("sleep 100")
+	s.key("ctrl+c")
+	s.line("echo status $?")
+	s.expect("status 130")
+}
+
 func TestTypeAheadIsDelivered(t *testing.T) {
 	t.Parallel()
 	s := bash(t, `trap 'go=1' USR1; echo R; until [ "$go" ]; do sleep .02; done; read a; read b; echo "$a+$b"`, term.Options{Ready: 50 * time.Millisecond})

@@ -246,3 +246,9 @@ func (c Chord) appendPress(b []byte, m Modes) []byte {
 	}
 	return c.appendLegacy(b, m)
 }
+
+// Interrupts reports whether the chord is one of the three that raise a signal: ctrl+c, ctrl+z and ctrl+\.
+func (c Chord) Interrupts() bool {
+	name := c.String()
+	return name == "ctrl+c" || name == "ctrl+z" || name == `ctrl+\`
+}
