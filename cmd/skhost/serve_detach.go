@@ -49,7 +49,7 @@ func detachServer(c *cli.Context) error {
 		return err
 	}
 	ended := server.Wait()
-	if err := c.Context.Err(); err != nil {
+	if err := c.Err(); err != nil {
 		return err
 	}
 	return cli.Exit(cmp.Or(string(said), fmt.Sprint("the server ended as it started: ", ended)), max(server.ProcessState.ExitCode(), 1))

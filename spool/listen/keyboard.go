@@ -76,8 +76,7 @@ func (k *keyboard) enter(ctx context.Context, r spool.Request) (err error) {
 		if s.chord, err = key.Parse(r.Text); err != nil {
 			return err
 		}
-		name := s.chord.String()
-		s.interrupts = name == "ctrl+c" || name == "ctrl+z" || name == `ctrl+\`
+		s.interrupts = s.chord.Interrupts()
 	}
 	k.credit = min(k.credit+time.Since(k.left)+refund, patience)
 	defer func() { k.left = time.Now() }()
@@ -120,7 +119,7 @@ func (k *keyboard) press(s *stroke) error {
 	hurry := k.urgent > 0
 	k.mu.Unlock()
 	switch {
-	case hurry:
+	case hurry && !s.interrupts:
 		return k.terminal.Send(k.typing, s.encode(k.terminal.Screen().Modes))
 	case s.verb == spool.Key:
 		return k.terminal.Key(k.typing, s.text)
