@@ -86,6 +86,8 @@ func TestEditor(t *testing.T) {
 		r.wantFile(t, "after.txt", "in the editor")
 	})
 
+	t.Run("sk.vscode", func(t *testing.T) { testLibrary(t, r) })
+
 	t.Run("create never overwrites", func(t *testing.T) {
 		r.ok(t, "--result", "do", "create:keep.txt", "save")
 		r.ok(t, "create", "keep.txt", "junk")
