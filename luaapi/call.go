@@ -8,6 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/skhost/skhost/luaapi/interp"
 	"github.com/skhost/skhost/term"
 )
 
@@ -93,6 +94,8 @@ type Step struct {
 	Start    time.Time
 	Duration time.Duration
 	Err      error // as from Explain
+	// Library is the bundled library that made the call, such as "sk.test", or "".
+	Library string
 }
 
 // Withheld stands for a secret in Step.Args.
@@ -104,7 +107,11 @@ func (a *API) Observe(observer func(Step)) { a.observer = observer }
 
 func (c *call) describeStep() Step {
 	s := Step{Name: c.fn.name}
-	if frames := usersFrames(c.state.Stack()); len(frames) > 0 {
+	stack := c.state.Stack()
+	if i := slices.IndexFunc(stack, func(f interp.Frame) bool { return f.File != "" }); i >= 0 && bundled(stack[i].File) {
+		s.Library = strings.Trim(stack[i].File, "<>")
+	}
+	if frames := usersFrames(stack); len(frames) > 0 {
 		s.File, s.Line = frames[0].File, frames[0].Line
 	}
 	for i := c.firstArg(); i <= c.L.GetTop(); i++ {

@@ -22,6 +22,7 @@ var version string
 func scriptFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "e", Usage: "run `CODE` in place of a file"},
+		traceFlag(),
 		&cli.BoolFlag{Name: "version", Usage: "print the version", DisableDefaultText: true},
 	}
 }
@@ -45,10 +46,10 @@ func runScript(c *cli.Context) error {
 	}
 	if c.IsSet("e") {
 		cfg.Args = c.Args().Slice()
-		return withHost(c, cfg, func(h *host.Host) error { return h.RunString(c.Context, "(command line)", c.String("e")) })
+		return runSource(c, cfg, "(command line)", c.String("e"))
 	}
 	if !c.Args().Present() {
-		return cli.ShowAppHelp(c)
+		return runREPL(c)
 	}
 	script := c.Args().First()
 	if cfg.Args = c.Args().Tail(); len(cfg.Args) > 0 && cfg.Args[0] == "--" {
@@ -59,12 +60,16 @@ func runScript(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		return withHost(c, cfg, func(h *host.Host) error { return h.RunString(c.Context, "stdin", source) })
+		return runSource(c, cfg, "stdin", source)
 	}
 	if _, err := os.Stat(script); errors.Is(err, fs.ErrNotExist) {
 		return noSuchScript(c, script)
 	}
-	return withHost(c, cfg, func(h *host.Host) error { return h.RunFile(c.Context, script) })
+	return withScript(c, cfg, script, func(h *host.Host) error { return h.RunFile(c.Context, script) })
+}
+
+func runSource(c *cli.Context, cfg host.Config, name, source string) error {
+	return withScript(c, cfg, name, func(h *host.Host) error { return h.RunString(c.Context, name, source) })
 }
 
 // readStdin reads on a goroutine, since a signal cannot interrupt the read.

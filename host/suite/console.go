@@ -11,6 +11,7 @@ import (
 
 	"github.com/clipperhouse/displaywidth"
 
+	"github.com/skhost/skhost/host/trace"
 	"github.com/skhost/skhost/luaapi"
 )
 
@@ -173,6 +174,12 @@ func (c *Console) fileEnded(results []*Result) {
 	c.write(b.String())
 }
 
+// Print reports on one file that ran without this console.
+func (c *Console) Print(report *Report) {
+	c.fileEnded(report.Results)
+	c.Finish(report)
+}
+
 // Finish prints each failure in full, and the totals.
 func (c *Console) Finish(report *Report) {
 	var b strings.Builder
@@ -200,12 +207,12 @@ func (c *Console) Finish(report *Report) {
 }
 
 func (c *Console) paintDiffs(text string) string {
-	lines, inDiff := strings.Split(text, "\n"), false
-	for i, line := range lines {
-		inDiff = line == "--- want" || inDiff && line != "" && strings.Contains("+-@ ", line[:1])
-		if style := map[byte]string{'-': red, '+': green, '@': faint}[(line + " ")[0]]; inDiff && style != "" {
-			lines[i] = c.paint(style, line)
+	var lines []string
+	for line, mark := range trace.DiffLines(text) {
+		if style := map[byte]string{'-': red, '+': green, '@': faint}[mark]; style != "" {
+			line = c.paint(style, line)
 		}
+		lines = append(lines, line)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -33,8 +33,9 @@ type file struct {
 	writes  []snapshotWrite
 
 	current   *Result
-	test      *node // nil outside a test and its own hooks
-	snapshots map[string]int
+	test      *node          // nil outside a test and its own hooks
+	snapshots map[string]int // how often this test has used each name
+	snapshot  string         // the path of the last one
 	skip      context.CancelCauseFunc
 }
 
@@ -88,8 +89,7 @@ func (s *Suite) Attach(h *host.Host, path string, recorder *trace.Recorder) func
 		began := time.Now()
 		f.runDeclared(ctx)
 		s.secrets.AddAll(f.api.Secrets())
-		s.Console.fileEnded(f.results)
-		return &Report{Results: f.results, Began: began, Duration: time.Since(began)}
+		return &Report{Results: f.results, Began: began, Duration: time.Since(began), Problem: cutShort(ctx)}
 	}
 }
 
@@ -147,7 +147,9 @@ func (f *file) runTest(ctx context.Context, test *node) *Result {
 	}
 	f.Console.testBegan(f, f.api.Secrets().Redact(r.name))
 	defer f.Console.testEnded(f, r)
-	f.record()
+	if f.record(); f.shared != nil {
+		f.shared.Begin(r.name)
+	}
 	groups := test.ancestors()
 	if !f.enter(ctx, groups) {
 		return r

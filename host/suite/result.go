@@ -94,10 +94,8 @@ func (r *Result) summary() (kind, message string) {
 
 // Details tells all that is known of the failures: where, why, the line's source and the screens.
 func (r *Result) Details() string {
-	var (
-		parts   []string
-		sources trace.Sources
-	)
+	var parts []string
+	sources := r.sources()
 	for _, raw := range r.failures {
 		f := raw.Redacted(&r.suite.secrets)
 		file, line := f.Within(r.File, r.Line)
@@ -109,7 +107,7 @@ func (r *Result) Details() string {
 			head += " in " + raw.during + ":"
 		}
 		lines := []string{head + " " + f.Message}
-		if source := sources.Line(r.resolve(file), line); source != "" {
+		if source := sources.Line(file, line); source != "" {
 			lines = append(lines, "", fmt.Sprintf("%4d | %s", line, trace.Shorten(r.clean(source))))
 		}
 		for _, shot := range f.Screens {
@@ -126,11 +124,8 @@ func (r *Result) Details() string {
 	return strings.Join(parts, "\n\n")
 }
 
-func (r *Result) resolve(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(r.suite.Host.Dir, path)
+func (r *Result) sources() trace.Sources {
+	return trace.Sources{Dir: r.suite.Host.Dir, FS: r.suite.Host.FS}
 }
 
 // WriteTrace writes the page of a failure, if traces are wanted. Call it once all files have ended.
@@ -139,7 +134,7 @@ func (r *Result) WriteTrace() {
 		return
 	}
 	path := filepath.Join(r.suite.Traces, fileName([]string{strings.TrimSuffix(r.file(), "_test.lua"), r.Name()})+".html")
-	page := r.recorder.Page(trace.Options{Title: r.Name(), Script: r.File, Dir: r.suite.Host.Dir, Output: r.Output(), Secrets: &r.suite.secrets})
+	page := r.recorder.Page(trace.Options{Title: r.Name(), Script: r.File, Sources: r.sources(), Output: r.Output(), Secrets: &r.suite.secrets})
 	r.recorder = nil
 	if err := WriteFile(path, page); err != nil {
 		r.fail("", fmt.Errorf("cannot write the trace: %w", err), nil)

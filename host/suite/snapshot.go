@@ -34,6 +34,7 @@ func (f *file) readSnapshot(L *lua.LState) int {
 		f.raise(L, term.KindUsage, "test.snapshot can be called only inside a test")
 	}
 	path := f.snapshotPath(name)
+	f.snapshot = path
 	L.Push(lua.LString(path))
 	data, err := f.readFile(path)
 	var (
@@ -139,10 +140,11 @@ type snapshotWrite struct {
 	lines  lua.LValue   // a function of the regions to hide; it returns false if the file is right as it is
 }
 
-// deferSnapshot(path, screen, lines) asks for a file to be written.
+// deferSnapshot(screen, lines) asks for the file that was last read to be written.
 func (f *file) deferSnapshot(L *lua.LState) int {
-	screen := f.api.Secrets().RedactScreen(luaapi.ScreenOf(L.Get(2)))
-	f.writes = append(f.writes, snapshotWrite{L.CheckString(1), f.current, screen, L.Get(3)})
+	if f.updating() {
+		f.writes = append(f.writes, snapshotWrite{f.snapshot, f.current, f.api.Secrets().RedactScreen(luaapi.ScreenOf(L.Get(1))), L.Get(2)})
+	}
 	return 0
 }
 

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/host"
+	"github.com/skhost/skhost/term"
 )
 
 // DefaultTimeout is how long a test may take unless it or the suite says otherwise.
@@ -49,7 +50,7 @@ type Suite struct {
 	// Console, if set, is told of progress.
 	Console *Console
 
-	secrets           allSecrets   // of all the files that have ended
+	secrets           term.Secrets // of all the files that have ended
 	declared, matched atomic.Int64 // tests, in all shards
 }
 
@@ -114,13 +115,20 @@ func (s *Suite) Run(ctx context.Context, files []string) *Report {
 	}
 	switch declared := s.declared.Load(); {
 	case ctx.Err() != nil:
-		report.Problem = "the run was cut short: " + context.Cause(ctx).Error()
+		report.Problem = cutShort(ctx)
 	case len(files) == 0:
 		report.Problem = "found no tests: there is no *_test.lua file"
 	case declared > 0 && s.matched.Load() == 0:
 		report.Problem = fmt.Sprintf("found no tests: the filter `%s` matches none of %d", s.Filter, declared/int64(max(s.Repeat, 1)))
 	}
 	return report
+}
+
+func cutShort(ctx context.Context) string {
+	if ctx.Err() == nil {
+		return ""
+	}
+	return "the run was cut short: " + context.Cause(ctx).Error()
 }
 
 // Each calls work with 0 to n-1, Jobs at a time, and starts no more once ctx has ended.

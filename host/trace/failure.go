@@ -3,12 +3,16 @@ package trace
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/clipperhouse/displaywidth"
+
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/vt"
 )
 
 // A Shot is the screen of a terminal.
@@ -29,8 +33,10 @@ type Failure struct {
 }
 
 const (
-	maxShots        = 4   // terminals beside the one that failed, newest first
-	maxMessageLines = 500 // a diff may be as long as the values are
+	maxShots = 4 // terminals beside the one that failed, newest first
+	// A diff may be as long as the values are. These leave room for that of the largest screen.
+	maxMessage = 256 << 10
+	maxLine    = 2 * vt.MaxCols
 )
 
 // Capture notes an error and the screens of the newest terminals.
@@ -42,9 +48,7 @@ func Capture(err error, terminals []*term.Terminal) Failure {
 			f.Screens = []Shot{{"the screen", e.Screen}}
 		}
 	}
-	if lines := strings.SplitN(f.Message, "\n", maxMessageLines+1); len(lines) > maxMessageLines {
-		f.Message = fmt.Sprintf("%s\n[%d more lines]", strings.Join(lines[:maxMessageLines], "\n"), strings.Count(lines[maxMessageLines], "\n")+1)
-	}
+	f.Message = abridge(f.Message)
 	unnamed := len(f.Screens) > 0
 	for _, t := range slices.Backward(terminals[max(len(terminals)-maxShots, 0):]) {
 		shot := shoot(t)
@@ -58,6 +62,18 @@ func Capture(err error, terminals []*term.Terminal) Failure {
 	return f
 }
 
+// abridge cuts between lines, or far past maxLine, so that no half of a secret is shown.
+func abridge(message string) string {
+	if len(message) <= maxMessage {
+		return message
+	}
+	end := strings.LastIndexByte(message[:maxMessage], '\n')
+	if end < maxMessage/2 {
+		end = maxMessage
+	}
+	return fmt.Sprintf("%s\n[%d bytes left out]", message[:end], len(message)-end)
+}
+
 func shoot(t *term.Terminal) Shot {
 	label := t.Name()
 	if exit, done := t.Exit(); done {
@@ -67,7 +83,7 @@ func shoot(t *term.Terminal) Shot {
 }
 
 // Redacted returns the failure as printable text, without secrets that may have come to light since.
-func (f Failure) Redacted(secrets Redactor) Failure {
+func (f Failure) Redacted(secrets *term.Secrets) Failure {
 	clean := func(text string) string { return luaapi.Printable(secrets.Redact(text)) }
 	f.Screens, f.Notes = slices.Clone(f.Screens), slices.Clone(f.Notes)
 	for i, shot := range f.Screens {
@@ -83,7 +99,11 @@ func (f Failure) Redacted(secrets Redactor) Failure {
 	for i, note := range f.Notes {
 		f.Notes[i] = clean(note)
 	}
-	f.Message, f.Traceback = clean(f.Message), clean(f.Traceback)
+	lines := strings.Split(clean(f.Message), "\n")
+	for i, line := range lines {
+		lines[i] = displaywidth.TruncateString(line, maxLine, "…")
+	}
+	f.Message, f.Traceback = strings.Join(lines, "\n"), clean(f.Traceback)
 	return f
 }
 
@@ -99,4 +119,20 @@ func (f Failure) Within(script string, line int) (string, int) {
 		return script, line
 	}
 	return f.File, f.Line
+}
+
+// DiffLines yields each line of a message, with its first byte if it is part of what sk.diff made, or else 0.
+func DiffLines(message string) iter.Seq2[string, byte] {
+	return func(yield func(string, byte) bool) {
+		inDiff := false
+		for line := range strings.SplitSeq(message, "\n") {
+			var mark byte
+			if inDiff = line == "--- want" || inDiff && strings.IndexAny(line, "+-@ ") == 0; inDiff {
+				mark = line[0]
+			}
+			if !yield(line, mark) {
+				return
+			}
+		}
+	}
 }

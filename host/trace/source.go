@@ -1,7 +1,9 @@
 package trace
 
 import (
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/clipperhouse/displaywidth"
@@ -9,21 +11,39 @@ import (
 	"github.com/skhost/skhost/luaapi"
 )
 
-// Sources quotes lines of Lua files, and reads each file once. The zero value is ready.
-type Sources struct{ files map[string][]string }
+// Sources quotes lines of Lua files, and reads each file once.
+type Sources struct {
+	// Dir and FS are as in the configuration of the host that ran the files.
+	Dir string
+	FS  fs.FS
 
-// Line returns a line without its indentation, or "" if it cannot be read. What follows
-// a call of t:secret is left out: the call may not have run, or may spell its text with escapes.
+	files map[string][]string
+}
+
+// read returns nothing for a file that it cannot read, since a quotation is a courtesy.
+func (s *Sources) read(path string) (data []byte) {
+	if s.FS != nil {
+		data, _ = fs.ReadFile(s.FS, path)
+		return data
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(s.Dir, path)
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // a pipe would block
+		data, _ = os.ReadFile(path)
+	}
+	return data
+}
+
+// Line returns a line without its indentation, or "". What follows a call of t:secret
+// is left out: the call may not have run, or may spell its text with escapes.
 func (s *Sources) Line(path string, number int) string {
 	lines, known := s.files[path]
 	if !known {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // a pipe would block
-			data, _ := os.ReadFile(path) // the quotation is a courtesy
-			lines = strings.Split(strings.TrimPrefix(string(data), "\uFEFF"), "\n")
-		}
 		if s.files == nil {
 			s.files = map[string][]string{}
 		}
+		lines = strings.Split(strings.TrimPrefix(string(s.read(path)), "\uFEFF"), "\n")
 		s.files[path] = lines
 	}
 	if number < 1 || number > len(lines) {

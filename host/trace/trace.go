@@ -50,13 +50,7 @@ type step struct {
 	shots           []Shot
 	failure         *Failure // its error, which the script may have caught
 	fatal           bool
-}
-
-func (s *step) cells() (n int) {
-	for _, shot := range s.shots {
-		n += shot.Screen.Cols * shot.Screen.Rows
-	}
-	return n
+	cells           int // in shots, as they first were
 }
 
 // New returns a recorder whose clock starts now.
@@ -74,6 +68,7 @@ func (r *Recorder) Observe(s luaapi.Step) {
 	next := &step{name: s.Name, args: args.String(), file: s.File, line: s.Line, start: s.Start.Sub(r.began), duration: s.Duration}
 	if s.Err != nil {
 		failure := Capture(s.Err, nil)
+		failure.Screens = nil // the step has its own
 		next.failure = &failure
 	}
 	r.mu.Lock()
@@ -81,7 +76,25 @@ func (r *Recorder) Observe(s luaapi.Step) {
 	if s.Terminal != nil {
 		r.terminal = s.Terminal
 	}
+	if s.Library == "sk.test" { // a check is one step, however many waits it makes
+		next.name, next.args, next.failure = check, "", nil
+		if last := r.latest(); last != nil && last.name == check && !last.fatal && last.file == s.File && last.line == s.Line {
+			last.duration, last.shots = next.start+next.duration-last.start, []Shot{shoot(r.terminal)}
+			return
+		}
+	}
 	r.add(next)
+}
+
+// check is the name of the step of test.screen or test.snapshot.
+const check = "check"
+
+// Begin marks the start of a test, in a trace that holds several.
+func (r *Recorder) Begin(name string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.terminal = nil
+	r.add(&step{name: "test", args: strconv.Quote(name), start: time.Since(r.began)})
 }
 
 // Fail records an error that ended the script or a test, with the screens of its terminals.
@@ -90,14 +103,22 @@ func (r *Recorder) Fail(err error, terminals []*term.Terminal) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := r.latest()
-	// The error of a call is that call's step, and not one more.
-	if s == nil || s.fatal || s.failure == nil || s.failure.Line != failure.Line || s.failure.Kind != failure.Kind {
+	if s == nil || !s.raised(failure) {
 		s = &step{name: "failure", start: time.Since(r.began), shots: failure.Screens}
 		r.add(s)
 	}
 	if s.failure, s.fatal = &failure, true; len(r.failures) < keptFailures {
 		r.failures = append(r.failures, s)
 	}
+}
+
+// raised reports whether a failure belongs to this step, and needs none of its own.
+func (s *step) raised(f Failure) bool {
+	if s.name == check {
+		_, line := f.Within(s.file, 0)
+		return !s.fatal && line == s.line
+	}
+	return !s.fatal && s.failure != nil && s.failure.Line == f.Line && s.failure.Kind == f.Kind
 }
 
 // End records the screens that a script left, having ended well.
@@ -124,15 +145,18 @@ func (r *Recorder) add(s *step) {
 	if s.shots == nil && r.terminal != nil {
 		s.shots = []Shot{shoot(r.terminal)}
 	}
+	for _, shot := range s.shots {
+		s.cells += shot.Screen.Cols * shot.Screen.Rows
+	}
 	r.count++
 	s.number = r.count
 	w := &r.last
 	if r.count <= firstSteps && r.first.cells < keptCells {
 		w = &r.first
 	}
-	w.steps, w.cells = append(w.steps, s), w.cells+s.cells()
+	w.steps, w.cells = append(w.steps, s), w.cells+s.cells
 	for w = &r.last; len(w.steps) > lastSteps || len(w.steps) > 1 && w.cells > keptCells; w.steps = w.steps[1:] {
-		w.cells, w.steps[0] = w.cells-w.steps[0].cells(), nil
+		w.cells, w.steps[0] = w.cells-w.steps[0].cells, nil
 	}
 }
 

@@ -187,7 +187,13 @@ function M.equal(got, want, label)
   if (got_text .. want_text):find "\n" and got_text ~= want_text then
     fail(labelled(label, "the values differ\n" .. sk.diff(want_text, got_text)))
   end
-  fail(labelled(label, ("the values differ\nwant: %s\n got: %s"):format(want_text, got_text)))
+  local where = ""
+  if type(got) == "string" and type(want) == "string" and #got + #want > 120 then
+    local at = 1
+    while got:byte(at) == want:byte(at) do at = at + 1 end
+    where = " from byte " .. at
+  end
+  fail(labelled(label, ("the values differ%s\nwant: %s\n got: %s"):format(where, want_text, got_text)))
 end
 
 --- Checks that a value is neither nil nor false.
@@ -395,7 +401,7 @@ function M.snapshot(t, name, options)
   if runner.update then
     local screen = live and settled(t, options) or t
     lines_of(screen) -- a mistake in the options belongs to this line
-    runner.write_snapshot(path, screen, function(hidden)
+    runner.write_snapshot(screen, function(hidden)
       local got = lines_of(screen, hidden)
       return not (want and compare(want, got)) and got
     end)

@@ -1,0 +1,84 @@
+package trace_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/skhost/skhost/host"
+	"github.com/skhost/skhost/host/trace"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// traced runs a script, and returns its page.
+func traced(t testing.TB, title, source string) string {
+	path := filepath.Join(t.TempDir(), "main.lua")
+	must(t, os.WriteFile(path, []byte(source), 0o600))
+	h, err := host.New(host.Config{})
+	must(t, err)
+	defer func() { must(t, h.Close()) }()
+	api, recorder := h.API(), trace.New()
+	api.Observe(recorder.Observe)
+	if err := h.RunFile(t.Context(), path); err != nil {
+		recorder.Fail(err, api.Terminals())
+	} else {
+		recorder.End(api.Terminals())
+	}
+	return string(recorder.Page(trace.Options{Title: title, Script: path, Output: title, Secrets: api.Secrets()}))
+}
+
+func contains(t *testing.T, page string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(page, want) {
+			t.Errorf("no %q in a page of %d bytes", want, len(page))
+		}
+	}
+}
+
+func TestLongRunKeepsItsEnds(t *testing.T) {
+	page := traced(t, "long", `local t = sk.spawn { "cat" }
+		for i = 1, 5000 do t:send("line " .. i .. "\n") t:expect("line " .. i) end
+		t:send(("x"):rep(1000) .. "\n")
+		error "at last"`)
+	contains(t, page, "10003 steps", "9003 steps left out", `id="step-50"`, `id="step-10003" class="fatal"`, "line 5000", "at last", "xxx…")
+	if len(page) > 8<<20 {
+		t.Errorf("the page has %d bytes", len(page))
+	}
+}
+
+func TestLargeScreensAreBounded(t *testing.T) {
+	page := traced(t, "large", `local t = sk.spawn { "cat", cols = 2000, rows = 1000 } for i = 1, 100 do t:send "x" end`)
+	contains(t, page, "102 steps in", "93 steps left out")
+}
+
+func TestCheckIsOneStep(t *testing.T) {
+	page := traced(t, "check", `local test, t = require "sk.test", sk.spawn "echo a"
+		test.screen(t, "a")
+		pcall(t.expect, t, "b")
+		test.screen(t, "b")`)
+	contains(t, page, "4 steps in", `id="step-2" class=""`, `id="step-3" class="caught"`, `id="step-4" class="fatal"`, `<span class="got">+a`)
+}
+
+func BenchmarkRoundTrip(b *testing.B) {
+	for _, tracing := range []bool{false, true} {
+		b.Run(fmt.Sprint("traced=", tracing), func(b *testing.B) {
+			h, err := host.New(host.Config{})
+			must(b, err)
+			defer h.Close()
+			if tracing {
+				h.API().Observe(trace.New().Observe)
+			}
+			must(b, h.RunString(b.Context(), "bench", fmt.Sprintf(`local t = sk.spawn { "cat", echo = false }
+				for i = 1, %d do t:send "ping\n" t:expect "ping" end`, b.N)))
+		})
+	}
+}
