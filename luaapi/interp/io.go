@@ -125,11 +125,11 @@ func (s *State) openFile(name, mode string) (*lua.LUserData, error) {
 	if update {
 		flags = flags&^os.O_WRONLY | os.O_RDWR
 	}
-	opened, err := os.OpenFile(s.Resolve(name), flags, 0o666)
+	opened, err := open(s.ctx, s.Resolve(name), flags)
 	if errors.Is(err, syscall.EMFILE) {
 		runtime.GC()
 		s.files.open.sweep(s.files.release)
-		opened, err = os.OpenFile(s.Resolve(name), flags, 0o666)
+		opened, err = open(s.ctx, s.Resolve(name), flags)
 	}
 	if err != nil {
 		return nil, err
@@ -145,6 +145,21 @@ func (s *State) openFile(name, mode string) (*lua.LUserData, error) {
 		_, _ = opened.Seek(0, io.SeekEnd) // so that seek() tells the size; a pipe cannot
 	}
 	return s.handle(f), nil
+}
+
+// open is os.OpenFile, except that ctx ends the wait for the other end of a named pipe.
+func open(ctx context.Context, path string, flags int) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		returned := make(chan struct{})
+		defer close(returned)
+		defer context.AfterFunc(ctx, func() {
+			if both, err := os.OpenFile(path, os.O_RDWR|syscall.O_NONBLOCK, 0); err == nil {
+				<-returned
+				both.Close()
+			}
+		})()
+	}
+	return os.OpenFile(path, flags, 0o666)
 }
 
 func (s *State) ioOpen(l *lua.LState) int {
