@@ -42,7 +42,7 @@ func runRecord(c *cli.Context) error {
 	if !isTerminal(os.Stdin) {
 		return errors.New("recording needs a person at a terminal, and standard input is not one")
 	}
-	out, err := openScriptFile(c)
+	path, err := scriptPath(c)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,6 @@ func runRecord(c *cli.Context) error {
 			err = h.API().Adopt(t)
 		}
 		if err != nil {
-			out.abandon()
 			return err
 		}
 		display := os.Stdout
@@ -68,66 +67,66 @@ func runRecord(c *cli.Context) error {
 		if t.Alive() {
 			script.Comment("The recording was stopped here, with the program still running.")
 		}
-		return errors.Join(err, out.write(&script))
+		return errors.Join(err, writeScript(path, c.Bool("force"), &script))
 	})
 }
 
-// A scriptFile is opened before the recording, so that a bad path costs the person nothing.
-type scriptFile struct {
-	*os.File
-	created bool
-}
-
-func openScriptFile(c *cli.Context) (scriptFile, error) {
-	create := func(path string) (scriptFile, error) {
-		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		return scriptFile{f, true}, err
-	}
+// scriptPath returns where the script will go, or "-". It tries the file now, so that a bad path
+// costs the person nothing, but leaves none, which would show in what they record.
+func scriptPath(c *cli.Context) (string, error) {
 	path := c.String("output")
 	if path == "-" || path == "" && !isTerminal(os.Stdout) {
-		return scriptFile{File: os.Stdout}, nil
+		return "-", nil
 	}
 	if path == "" {
 		program := filepath.Base(c.Args().First())
 		stem := strings.TrimLeft(strings.TrimSuffix(program, filepath.Ext(program)), ".-")
-		out, err := create(stem + ".lua")
-		for n := 2; errors.Is(err, fs.ErrExist); n++ {
-			out, err = create(fmt.Sprintf("%s-%d.lua", stem, n))
+		path = stem + ".lua"
+		for n := 2; ; n++ {
+			if err := tryCreating(path); !errors.Is(err, fs.ErrExist) {
+				return path, err
+			}
+			path = fmt.Sprintf("%s-%d.lua", stem, n)
 		}
-		return out, err
 	}
-	out, err := create(path)
-	if !errors.Is(err, fs.ErrExist) {
-		return out, err
+	if err := tryCreating(path); !errors.Is(err, fs.ErrExist) {
+		return path, err
 	}
 	if !c.Bool("force") {
-		return out, fmt.Errorf("%s exists; choose another name, or replace it with --force", path)
+		return "", fmt.Errorf("%s exists; choose another name, or replace it with --force", path)
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY, 0) // its content stays until there is a script to replace it
-	return scriptFile{File: f}, err
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return "", err
+	}
+	return path, f.Close()
 }
 
-func (f scriptFile) abandon() {
-	if f.File != os.Stdout {
-		f.Close()
-	}
-	if f.created {
-		os.Remove(f.Name())
-	}
-}
-
-func (f scriptFile) write(script *luagen.Script) error {
-	source := script.String()
-	_, err := f.WriteString(source)
-	if f.File == os.Stdout {
+func tryCreating(path string) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
 		return err
 	}
-	if info, _ := f.Stat(); err == nil && info != nil && info.Mode().IsRegular() {
-		err = f.Truncate(int64(len(source)))
+	return errors.Join(f.Close(), os.Remove(path))
+}
+
+// writeScript puts the script in its error if it cannot be written, so that it is not lost.
+func writeScript(path string, replace bool, script *luagen.Script) error {
+	source, mode := script.String(), os.O_EXCL
+	if path == "-" {
+		_, err := fmt.Print(source)
+		return err
+	} else if replace {
+		mode = os.O_TRUNC
 	}
-	if err = errors.Join(err, f.Close()); err != nil {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o666)
+	if err == nil {
+		_, err = f.WriteString(source)
+		err = errors.Join(err, f.Close())
+	}
+	if err != nil {
 		return fmt.Errorf("%w\nThis is the script:\n%s", err, source)
 	}
-	fmt.Fprintln(os.Stderr, luaapi.Printable(script.Saved(f.Name())))
+	fmt.Fprintln(os.Stderr, luaapi.Printable(script.Saved(path)))
 	return nil
 }

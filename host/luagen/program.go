@@ -21,6 +21,7 @@ const keysPerLine = 6
 type Program struct {
 	script *Script
 	name   string
+	sealed int // how many of the script's steps nothing may merge with
 }
 
 // Name returns the script's variable for the terminal.
@@ -33,11 +34,14 @@ func (p *Program) add(st step) {
 
 // last returns the script's last step if it is this call on this program, or else nil.
 func (p *Program) last(method string) *step {
-	if steps := p.script.steps; len(steps) > 0 && steps[len(steps)-1].program == p && steps[len(steps)-1].method == method {
+	if steps := p.script.steps; len(steps) > p.sealed && steps[len(steps)-1].program == p && steps[len(steps)-1].method == method {
 		return &steps[len(steps)-1]
 	}
 	return nil
 }
+
+// Break keeps the next step from merging with the last, so that text on either side comes in separate reads.
+func (p *Program) Break() { p.sealed = len(p.script.steps) }
 
 // Type adds typed text, in which a newline is Enter.
 func (p *Program) Type(text string) {
@@ -73,6 +77,11 @@ func (p *Program) Key(chords ...string) {
 			p.add(step{method: "key", args: []string{quoted}})
 		}
 	}
+}
+
+// TryKey adds a press of a chord that does not fail if the program has ended.
+func (p *Program) TryKey(chord string) {
+	p.script.Lua(fmt.Sprintf("pcall(%s.key, %[1]s, %s) -- the program may have ended", p.name, Quote(chord)))
 }
 
 func only(item string, list []string) bool {
@@ -208,8 +217,8 @@ func (p *Program) Method(name string, args ...string) { p.script.Lua(call(p.name
 
 // Call is Method for Lua values, such as those of a luaapi.Step. It adds nothing,
 // and returns false, if one of them has no source. Use Secret for t:secret.
-func (p *Program) Call(L *lua.LState, name string, args []lua.LValue) bool {
-	source, ok := Call(L, p.name+":"+name, args)
+func (p *Program) Call(l *lua.LState, name string, args []lua.LValue) bool {
+	source, ok := Call(l, p.name+":"+name, args)
 	if ok {
 		p.script.Lua(source)
 	}

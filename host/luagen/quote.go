@@ -74,22 +74,22 @@ func Key(name string) string {
 // Value returns source that makes a value again: nil, a boolean, a number, a string, a
 // pattern, or a table of those. It returns false for anything else, such as a function
 // or a table that holds itself. It runs no code of a script's.
-func Value(L *lua.LState, v lua.LValue) (source string, ok bool) {
-	return value(L, v, nil)
+func Value(l *lua.LState, v lua.LValue) (source string, ok bool) {
+	return value(l, v, nil)
 }
 
 // Call returns the source of a call of a function with these values, or false as Value does.
-func Call(L *lua.LState, function string, args []lua.LValue) (source string, ok bool) {
+func Call(l *lua.LState, function string, args []lua.LValue) (source string, ok bool) {
 	sources := make([]string, len(args))
 	for i, arg := range args {
-		if sources[i], ok = Value(L, arg); !ok {
+		if sources[i], ok = Value(l, arg); !ok {
 			return "", false
 		}
 	}
 	return call(function, sources), true
 }
 
-func value(L *lua.LState, v lua.LValue, within []*lua.LTable) (string, bool) {
+func value(l *lua.LState, v lua.LValue, within []*lua.LTable) (string, bool) {
 	switch v := v.(type) {
 	case *lua.LNilType, lua.LBool:
 		return v.String(), true
@@ -98,22 +98,22 @@ func value(L *lua.LState, v lua.LValue, within []*lua.LTable) (string, bool) {
 	case lua.LString:
 		return Quote(string(v)), true
 	case *lua.LUserData:
-		return pattern(L, v)
+		return pattern(l, v)
 	case *lua.LTable:
 		if slices.Contains(within, v) {
 			return "", false
 		}
-		return table(L, v, append(within, v))
+		return table(l, v, append(within, v))
 	}
 	return "", false
 }
 
-func table(L *lua.LState, t *lua.LTable, within []*lua.LTable) (string, bool) {
+func table(l *lua.LState, t *lua.LTable, within []*lua.LTable) (string, bool) {
 	var fields []string
 	listed := 0
 	for k, v := t.Next(lua.LNil); k != lua.LNil; k, v = t.Next(k) {
-		field, ok := value(L, v, within)
-		key, keyOK := value(L, k, within)
+		field, ok := value(l, v, within)
+		key, keyOK := value(l, k, within)
 		if !ok || !keyOK {
 			return "", false
 		}
@@ -130,12 +130,12 @@ func table(L *lua.LState, t *lua.LTable, within []*lua.LTable) (string, bool) {
 }
 
 // pattern relies on tostring of an sk.Matcher being the Lua that makes it.
-func pattern(L *lua.LState, v *lua.LUserData) (string, bool) {
-	describe, ok := L.GetMetaField(v, "__tostring").(*lua.LFunction)
+func pattern(l *lua.LState, v *lua.LUserData) (string, bool) {
+	describe, ok := l.GetMetaField(v, "__tostring").(*lua.LFunction)
 	if !ok || !describe.IsG {
 		return "", false
 	}
-	thread, _ := L.NewThread()
+	thread, _ := l.NewThread()
 	text := interp.ToString(thread, v)
 	return text, strings.HasPrefix(text, "sk.re") || text == "sk.EOF" || text == "sk.TIMEOUT"
 }

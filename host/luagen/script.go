@@ -113,32 +113,36 @@ func (s *Script) Comment(text string) {
 
 // String returns the script so far.
 func (s *Script) String() string {
-	v := vault{secrets: s.secrets()}
-	var body strings.Builder
-	for _, st := range s.steps {
-		if st.method == "wait" && v.holds(st.text) {
-			continue
-		}
-		body.WriteString(v.conceal(st.source()) + "\n")
-	}
+	body, v := s.body()
 	if head := v.declarations(); head != nil {
-		return strings.Join(head, "\n") + "\n\n" + body.String()
+		return strings.Join(head, "\n") + "\n\n" + body
 	}
-	return body.String()
+	return body
 }
 
 // Variables lists the environment variables from which the script reads its secrets.
 func (s *Script) Variables() (names []string) {
-	v := vault{secrets: s.secrets()}
-	for _, st := range s.steps {
-		if st.method != "wait" {
-			v.conceal(st.source())
-		}
-	}
+	_, v := s.body()
 	for _, text := range v.texts {
 		names = append(names, v.name(text))
 	}
 	return names
+}
+
+func (s *Script) body() (string, *vault) {
+	v := &vault{secrets: s.secrets()}
+	var body strings.Builder
+	for _, st := range s.steps {
+		switch st.method {
+		case "", "type", "line", "paste", "send", "secret":
+			body.WriteString(v.conceal(st.source()) + "\n")
+		default: // a key's name or a column is no secret, even if it is spelt like one
+			if !v.holds(st.text) {
+				body.WriteString(st.source() + "\n")
+			}
+		}
+	}
+	return body.String(), v
 }
 
 func (s *Script) secrets() *term.Secrets {

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/skhost/skhost/term/key"
 )
@@ -26,7 +27,7 @@ func decode(input []byte, modes key.Modes) (actions []action, rest []byte) {
 		case key.ChordEvent:
 			if e.Text != "" {
 				actions = append(actions, action{kind: typed, text: e.Text})
-			} else if !e.Release {
+			} else if !e.Release && !isModifier(e.Chord) {
 				actions = append(actions, action{kind: pressed, text: e.Chord.String()})
 			}
 		case key.PasteEvent:
@@ -42,6 +43,12 @@ func decode(input []byte, modes key.Modes) (actions []action, rest []byte) {
 		input = input[n:]
 	}
 	return actions, nil
+}
+
+// isModifier reports whether a chord is Shift or its like going down, as the Kitty protocol can tell.
+func isModifier(c key.Chord) bool {
+	name := c.String()
+	return (strings.HasSuffix(name, "_left") || strings.HasSuffix(name, "_right")) && !strings.Contains(name, "numpad_")
 }
 
 // isBareEscape reports whether input starts with an Escape from a terminal that lacks the

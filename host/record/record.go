@@ -57,7 +57,8 @@ func (a action) is(chord string) bool { return a.kind == pressed && a.text == ch
 type pause struct {
 	length   time.Duration
 	settled  term.Settled  // "" if the program did not settle
-	busy     time.Duration // until it did, or else the whole length
+	settling time.Duration // until it did
+	busy     time.Duration // until the kernel last showed it at work
 	changes  int           // how many samples of the screen differed from the one before
 	changed  time.Duration // when the last of those was taken
 	screen   *term.Screen
@@ -65,8 +66,8 @@ type pause struct {
 	password bool // the program seemed to ask for one
 }
 
-// ready reports whether the program wanted the input that ended the pause.
-func (p *pause) ready() bool { return p.settled != "" || p.state == term.Waiting }
+// ready reports whether the program wanted the input that ended the pause, for all that is known.
+func (p *pause) ready() bool { return p.settled != "" || p.state != term.Busy }
 
 // Interact is t.Interact, whose OnInput and OnResize it sets. The recording is whole even
 // when there is an error. What was typed at a password prompt is added to t.Secrets.
@@ -111,7 +112,7 @@ func (l *listener) watch() {
 			}
 		}
 		if _, why, err := t.Settle(ctx, term.SettleOptions{Timeout: term.Forever}); err == nil {
-			p.settled, p.busy = why, time.Since(start)
+			p.settled, p.settling = why, time.Since(start)
 		}
 	})
 	watchers.Go(func() {
@@ -126,6 +127,12 @@ func (l *listener) watch() {
 			if now := t.Screen(); now != last && rowsChanged(last, now, 0) > 0 {
 				last, p.changes, p.changed = now, p.changes+1, time.Since(start)
 			}
+			// A program that has rested for a while is left in peace until it draws again.
+			if time.Since(start) < max(p.busy, p.changed)+slow {
+				if state, _ := t.State(); state == term.Busy {
+					p.busy = time.Since(start)
+				}
+			}
 		}
 	})
 	l.stop = func() *pause {
@@ -136,10 +143,10 @@ func (l *listener) watch() {
 		if rowsChanged(last, p.screen, 0) > 0 {
 			p.changes, p.changed = p.changes+1, p.length
 		}
-		if p.state == term.Busy && p.settled != "" && p.changed > p.busy+slow { // it has gone back to work
+		if p.state == term.Busy && p.changed > p.settling+slow { // it has gone back to work
 			p.settled = ""
 		}
-		if p.settled == "" {
+		if p.state == term.Busy && p.settled == "" {
 			p.busy = p.length
 		}
 		return p

@@ -120,16 +120,16 @@ func (l line) silentPrompt() string {
 	question := strings.TrimSpace(leftOfCursor(first.screen))
 	mask, kept := strings.CutPrefix(leftOfCursor(l.closing.screen), leftOfCursor(first.screen))
 	last, _ := utf8.DecodeLastRuneInString(question)
-	if l.ender == nil || !l.ender.is("enter") || first.state == term.Busy || utf8.RuneCountInString(text) < shortestGuess ||
+	if l.ender == nil || !l.ender.is("enter") || !first.ready() || utf8.RuneCountInString(text) < shortestGuess ||
 		!strings.ContainsRune(":?：", last) || !strings.ContainsFunc(question, unicode.IsLetter) ||
-		!kept || strings.Trim(mask, "*•●·") != "" || l.outcome == l.closing {
+		!kept || strings.Trim(mask, "*•●·") != "" || rowsChanged(first.screen, l.closing.screen, first.screen.Cursor.Row) > 0 {
 		return ""
 	}
-	// Where the screen was not seen between the text and Enter, the echo has to be looked for afterwards.
-	if l.closing == first.pause || l.closing.settled == "" {
-		if s := l.outcome.screen; s.Find(term.Text(text)) != nil || !l.outcome.ready() || s.Find(term.Text(question)) == nil {
-			return ""
-		}
+	// An echo may come late, and of a line that came in one read there is no earlier sight.
+	after := l.outcome.screen
+	if after.Find(term.Text(leftOfCursor(first.screen)+text)) != nil ||
+		l.closing == first.pause && (l.outcome == l.closing || after.Find(term.Text(question)) == nil) {
+		return ""
 	}
 	return question[strings.LastIndex(question, " ")+1:]
 }

@@ -12,6 +12,9 @@ import (
 // words. Input waits a second by itself, and a replay may be three times slower.
 const slow = 330 * time.Millisecond
 
+// atOnce is how soon a program settles that does all its work before it reads again.
+const atOnce = 30 * time.Millisecond
+
 // A pacer writes the waits between actions: what the person saw before they went on.
 type pacer struct {
 	p       *luagen.Program
@@ -38,25 +41,29 @@ func (w *pacer) between(p *pause, next *action) {
 	if p.settled != "" || p.length > slow {
 		w.settles = p.settled != ""
 	}
-	if w.owed += p.busy; w.last != nil && w.last.is("escape") && p.ready() && p.busy < 4*slow {
-		w.owed -= p.busy // input waits out the escape timer by itself
-	}
-	if !p.ready() && p.state != term.Ended {
+	if w.owed += p.busy; !p.ready() {
 		w.whileBusy(p, next)
 		return
 	}
 	// Where the kernel cannot see the work, as behind ssh, all that shows of it is output that comes late.
 	late := p.changed > p.busy+slow
 	worked := w.owed > slow
-	if next != nil && w.continues(*next) && !worked && !late {
+	typing := w.last != nil && w.last.kind == typed
+	if typing && next != nil && !w.last.isEchoedOn(p.screen) && next.text != w.last.text {
+		if typing = !w.commanded(p); typing {
+			w.base = p.screen
+		} else {
+			w.p.Break()
+		}
+	}
+	if next != nil && w.continues(*next) && !worked && !late && (typing || next.kind != typed) {
 		w.owed = 0
 		return
 	}
 	took := w.owed + max(p.changed-p.busy, 0)
-	typing := w.last != nil && w.last.kind == typed
 	// A list that follows the typing, or a program that draws from a timer, may still be catching up when it reads again.
 	redrawn := w.base != nil && rowsChanged(w.base, p.screen, p.screen.Cursor.Row) > 1
-	lagging := (typing || p.settled == term.Quiet) && (redrawn || w.base == nil && p.screen.Alt)
+	lagging := (typing || p.settling > atOnce) && (redrawn || w.base == nil && p.screen.Alt)
 
 	cue := ""
 	if (!typing || worked || late || next == nil) && (next == nil || next.kind != answered || late) {
@@ -72,11 +79,30 @@ func (w *pacer) between(p *pause, next *action) {
 		w.p.WaitAtCursor(promptSign(p.screen), took)
 	case !w.settles:
 	case worked && !prompted, lagging && !prompted, next == nil, interrupts(*next):
-		w.p.Settle(w.owed)
+		w.p.Settle(max(w.owed, p.settling))
 	}
 	if w.base, w.owed = p.screen, 0; !typing {
 		w.typed = ""
 	}
+}
+
+// isEchoedOn reports whether a later screen shows typed text as such.
+func (a action) isEchoedOn(s *term.Screen) bool {
+	return s.Cursor.Row == a.screen.Cursor.Row && s.Alt == a.screen.Alt && strings.HasSuffix(leftOfCursor(s), a.text)
+}
+
+// commanded reports whether text that was not echoed led somewhere, as the q that leaves a pager does.
+// What follows must then come in a read of its own, since it may be for another reader.
+func (w *pacer) commanded(p *pause) bool {
+	before, after := w.last.screen, p.screen
+	if before.Alt != after.Alt || before.Modes != after.Modes {
+		return true
+	}
+	changed := rowsChanged(before, after, before.Cursor.Row)
+	if !after.Alt {
+		return changed > 0 || before.Cursor.Row != after.Cursor.Row
+	}
+	return changed > 1 || changed == 1 && w.cue(p) != ""
 }
 
 // continues reports whether an action goes on with what the last began, such as a word or a held key.

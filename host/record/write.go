@@ -1,7 +1,6 @@
 package record
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -15,18 +14,33 @@ import (
 func (r *Recording) Write(p *luagen.Program, from *term.Screen) {
 	w := writer{p: p, pacer: pacer{p: p, secrets: r.secrets, base: from, settles: true}}
 	actions := dropTypos(r.actions, r.end)
+	spare := len(actions)
+	for r.exit != nil && spare > 1 && isImpatient(actions[spare-1], actions[spare-2]) {
+		spare--
+	}
 	for i := 0; i < len(actions); {
 		a := actions[i]
 		if !a.hurried {
 			w.between(a.pause, &a)
 		}
-		i += w.write(actions[i:])
+		if i < spare {
+			i += w.write(actions[i:])
+		} else {
+			p.TryKey(a.text)
+			i++
+		}
 		w.did(a)
 	}
 	w.between(r.end, nil)
 	if r.exit != nil {
 		p.WaitExit(*r.exit, w.owed)
 	}
+}
+
+// isImpatient reports whether an action is one more Enter or interrupt for a busy program.
+// If that then ends, it may do so in a replay before it gets the key.
+func isImpatient(a, before action) bool {
+	return !a.ready() && (interrupts(a) && interrupts(before) || a.is("enter") && before.kind == pressed && (a.length > slow || !before.ready()))
 }
 
 // dropTypos leaves out each Backspace that the screen shows to have taken back the character
@@ -41,7 +55,7 @@ func dropTypos(actions []action, end *pause) (kept []action) {
 			typo := &kept[last]
 			_, size := utf8.DecodeLastRuneInString(typo.text)
 			left, rest := leftOfCursor(typo.screen), typo.text[:len(typo.text)-size]
-			if typo.ready() && leftOfCursor(a.screen) == left+typo.text && leftOfCursor(after.screen) == left+rest && erased(a.screen, after.screen, typo.text) {
+			if leftOfCursor(a.screen) == left+typo.text && leftOfCursor(after.screen) == left+rest && erased(a.screen, after.screen, typo.text) {
 				if typo.text = rest; rest == "" {
 					kept = kept[:last]
 					if i+1 < len(actions) { // the next input now ends the pause that the typo did
@@ -122,7 +136,11 @@ func (w *writer) mouse(actions []action) int {
 
 // interrupts reports whether a replay sends the action without waiting for the program to want input.
 func interrupts(a action) bool {
-	return a.kind == pressed && slices.Contains([]string{"ctrl+c", "ctrl+z", `ctrl+\`}, a.text)
+	if a.kind != pressed {
+		return false
+	}
+	chord, err := key.Parse(a.text)
+	return err == nil && chord.Interrupts()
 }
 
 // isGesture reports whether a mouse action is one of a series: a notch of the wheel, or part of a drag.

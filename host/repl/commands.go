@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -114,7 +111,7 @@ func (r *REPL) attach(ctx context.Context, name string) error {
 	r.view.note("Attached to " + t.Name() + ". Ctrl-] comes back.")
 	before := t.Screen()
 	recording, err := record.Interact(ctx, t, term.InteractOptions{})
-	r.history.suspect = true
+	r.forgetSecrets()
 	if name = r.nameOf(t); name == "" {
 		r.journal.script.Comment("What was done by hand is left out here, since no variable held the terminal.")
 	} else {
@@ -124,32 +121,4 @@ func (r *REPL) attach(ctx context.Context, name string) error {
 		}
 	}
 	return errors.Join(err, r.settle(ctx, t))
-}
-
-func (r *REPL) save(name string, replace bool) error {
-	if len(name) > 2 && strings.ContainsAny(name[:1], `"'`) && name[0] == name[len(name)-1] {
-		name = name[1 : len(name)-1]
-	}
-	if name == "" {
-		return errors.New("name the file, as in .save login.lua")
-	}
-	path := r.api.State().Resolve(name)
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return err
-		}
-		path = filepath.Join(home, rest)
-	}
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) && !replace && !slices.Contains(r.saved, path) {
-		return fmt.Errorf("%s exists; choose another name, or replace it with .save! %[1]s", name)
-	}
-	// The script must not end, and with it the programs, before they have dealt with the last input.
-	r.journal.pay("", new(stepLog))
-	if err := os.WriteFile(path, []byte(r.journal.script.String()), 0o666); err != nil {
-		return err
-	}
-	r.saved = append(r.saved, path)
-	r.view.note(r.journal.script.Saved(name))
-	return nil
 }

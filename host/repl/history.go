@@ -23,7 +23,6 @@ type history struct {
 	secrets *term.Secrets
 	lines   []string // all that can be recalled
 	added   []string // those of this session
-	suspect bool     // there may be a new secret
 }
 
 // looksSecret matches text that is meant for t:secret, even on a line that never got that far.
@@ -46,25 +45,19 @@ func (h *history) load() []string {
 	return h.lines
 }
 
-// add reports whether the lines have changed.
-func (h *history) add(source string) bool {
-	if !looksSecret().MatchString(source) && !luagen.HoldsSecret(source, h.secrets) {
-		entries := strings.Split(source, "\n")
-		// A block comes back whole, unless its line ends mean something.
-		if !strings.Contains(source, "--") && !strings.Contains(source, "[[") && !strings.Contains(source, "[=") && !strings.Contains(source, "\\\n") {
-			for i := range entries {
-				entries[i] = strings.TrimSpace(entries[i])
-			}
-			entries = []string{strings.Join(entries, " ")}
+func (h *history) add(source string) {
+	if looksSecret().MatchString(source) || luagen.HoldsSecret(source, h.secrets) {
+		return
+	}
+	entries := strings.Split(source, "\n")
+	// A block comes back whole, unless its line ends may mean something.
+	if !slices.ContainsFunc([]string{"--", "[[", "[=", "\\\n"}, func(mark string) bool { return strings.Contains(source, mark) }) {
+		for i := range entries {
+			entries[i] = strings.TrimSpace(entries[i])
 		}
-		h.lines, h.added = append(h.lines, entries...), append(h.added, entries...)
-	} else if !h.suspect {
-		return false
+		entries = []string{strings.Join(entries, " ")}
 	}
-	if h.suspect {
-		h.lines, h.suspect = h.clean(h.lines), false
-	}
-	return true
+	h.lines, h.added = append(h.lines, entries...), append(h.added, entries...)
 }
 
 func (h *history) clean(lines []string) []string {
@@ -74,7 +67,7 @@ func (h *history) clean(lines []string) []string {
 
 // save adds to the file as it is now, which another session may have written since.
 func (h *history) save() error {
-	if h.path == "" || h.added == nil && h.lines == nil {
+	if h.path == "" || h.lines == nil {
 		return nil
 	}
 	path := h.path

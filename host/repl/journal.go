@@ -171,7 +171,7 @@ func (j *journal) repeat(name string, s luaapi.Step) bool {
 		return j.script.Program(name).Call(L, "line", s.Args[:1])
 	case "sk.spawn":
 		call, ok := luagen.Call(L, "sk.spawn", s.Args)
-		if ok = ok && luagen.IsName(name); ok && L.GetGlobal(name) == lua.LValue(j.api.TerminalValue(s.Terminal)) {
+		if ok = ok && luagen.IsName(name); ok && L.GetGlobal(name) == j.api.TerminalValue(s.Terminal) {
 			j.script.Lua(name + " = " + call)
 		} else if ok {
 			j.script.Lua("local " + name + " = " + call)

@@ -48,8 +48,8 @@ type REPL struct {
 	history history
 	journal journal
 	view    view
-	current *term.Terminal // the one that was used last
-	saved   []string       // the files that .save has written
+	current *term.Terminal         // the one that was used last
+	saved   map[string]savedScript // by path
 
 	mu   sync.Mutex
 	stop context.CancelCauseFunc // of the line that is running
@@ -57,7 +57,7 @@ type REPL struct {
 
 // New returns a REPL on a host, which stays the caller's to close.
 func New(h *host.Host, cfg Config) *REPL {
-	r := &REPL{cfg: cfg, api: h.API(), session: h.API().State().NewSession()}
+	r := &REPL{cfg: cfg, api: h.API(), session: h.API().State().NewSession(), saved: map[string]savedScript{}}
 	r.history = history{path: cfg.History, secrets: r.api.Secrets()}
 	r.journal = journal{REPL: r, script: luagen.Script{Secrets: r.api.Secrets()}}
 	r.view = newView(r.api.Secrets())
@@ -94,7 +94,8 @@ func (r *REPL) Run(ctx context.Context) error {
 		source, err := r.read(ctx)
 		if err == nil {
 			err = r.interruptibly(ctx, func(ctx context.Context) error { return r.enter(ctx, source) })
-			if person && r.history.add(source) {
+			if person {
+				r.history.add(source)
 				r.input.recall(r.history.lines)
 			}
 		} else if !errors.Is(err, io.EOF) {
@@ -220,7 +221,9 @@ func (r *REPL) enter(ctx context.Context, source string) error {
 	r.api.Observe(steps.add)
 	values, err := r.api.State().Call(ctx, c.LFunction)
 	r.api.Observe(nil)
-	r.history.suspect = r.history.suspect || steps.secret
+	if steps.secret {
+		r.forgetSecrets()
+	}
 	if len(steps.used) > 0 {
 		r.current = steps.used[len(steps.used)-1].terminal
 	}

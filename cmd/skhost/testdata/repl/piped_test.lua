@@ -1,0 +1,46 @@
+local test, person = require "sk.test", require "person"
+
+local function piped(input, ...)
+  local dir = sk.tempdir()
+  local result = sk.run({ "skhost", ... }, person.at(dir, { stdin = input }))
+  test.equal(person.read(dir .. "/.local/state/skhost/history"), nil)
+  return result, dir
+end
+
+test.it("prints values and no prompts, from a file as people save it", function()
+  local r = piped "\u{feff}x = 1\r\nif x then\r\n  x = x +\r\n 1\r\nend\r\n\r\nx, 'a\\0', nil\r\n= .5\r\nreturn { 1, k = { true } }"
+  test.equal({ r.stdout, r.stderr, r.code }, { '2\t"a\\x00"\tnil\n0.5\n{ 1, k = { true } }\n', "", 0 })
+end)
+
+test.it("goes on after an error, and then exits 1", function()
+  local r = piped "error 'first'\nprint 'second'\n"
+  test.equal({ r.stdout, r.code }, { "second\n", 1 })
+  person.has(r.stderr, "first")
+  test.equal(piped("if x then\n").code, 1)
+  test.equal(piped("os.exit(5)\nprint 'no'\n").code, 5)
+  person.has(piped(".attach\n", "repl", "--", "cat").stderr, "needs a person")
+  person.has(piped(".screen\n").stderr, "no terminal yet")
+  test.equal(piped("", "repl", "--", "no-such-program").code, 1)
+end)
+
+test.it("bounds cyclic and huge values", function()
+  test.equal(piped("a = {} a.self = a\na\n").stdout, "{ self = <cycle> }\n")
+  for source, note in pairs {
+    ["a = {} for i = 1, 1e5 do a[i] = i end"] = "(99940 more)",
+    ["a = ('世'):rep(1e6)"] = "(3000000 bytes in all)",
+    ["a = {} for _ = 1, 1e4 do a = { a, a, a, a, a, a } end"] = "{...}",
+    ["a = setmetatable({}, { __tostring = function() error 'no' end })"] = "__tostring failed",
+  } do
+    local out = piped(source .. "\na\n").stdout
+    person.has(out, note)
+    test.ok(#out < 10000 and utf8.len(out))
+  end
+end)
+
+test.it("shows plain screens, and saves", function()
+  local r, dir = piped("t:line 'echo $((6 * 7))'\nassert(t:screen():find '42')\n.save out.lua\n", "repl", "--", "bash", "--norc")
+  test.equal(r.code, 0)
+  person.has(r.stdout, "│42 ")
+  person.lacks(r.stdout, "\27")
+  person.replay(dir)
+end)

@@ -1,0 +1,75 @@
+package repl
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/skhost/skhost/host/luagen"
+)
+
+// A savedScript is what .save has written to a file.
+type savedScript struct {
+	script luagen.Script
+	source string
+}
+
+func (r *REPL) save(name string, replace bool) error {
+	if len(name) > 2 && strings.ContainsAny(name[:1], `"'`) && name[0] == name[len(name)-1] {
+		name = name[1 : len(name)-1]
+	}
+	if name == "" {
+		return errors.New("name the file, as in .save login.lua")
+	}
+	path := r.api.State().Resolve(name)
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return err
+		}
+		path = filepath.Join(home, rest)
+	}
+	if _, err := os.Stat(path); err == nil && !replace && !r.wrote(path) {
+		return fmt.Errorf("%s exists; choose another name, or replace it with .save! %[1]s", name)
+	}
+	// The script must not end, and with it the programs, before they have dealt with the last input.
+	r.journal.pay("", new(stepLog))
+	if err := r.write(path, r.journal.script); err != nil {
+		return err
+	}
+	r.view.note(r.journal.script.Saved(name))
+	return nil
+}
+
+// wrote reports whether a file is as .save left it.
+func (r *REPL) wrote(path string) bool {
+	saved, ok := r.saved[path]
+	if !ok {
+		return false
+	}
+	data, err := os.ReadFile(path)
+	return err == nil && string(data) == saved.source
+}
+
+func (r *REPL) write(path string, script luagen.Script) error {
+	source := script.String()
+	if err := os.WriteFile(path, []byte(source), 0o666); err != nil {
+		return err
+	}
+	r.saved[path] = savedScript{script, source}
+	return nil
+}
+
+// forgetSecrets takes text that has only now become a secret out of the history and the saved scripts.
+func (r *REPL) forgetSecrets() {
+	r.history.lines = r.history.clean(r.history.lines)
+	for path, saved := range r.saved {
+		if saved.script.String() != saved.source && r.wrote(path) {
+			if err := r.write(path, saved.script); err != nil {
+				r.view.failure(fmt.Errorf("a saved script still holds the secret: %w", err))
+			}
+		}
+	}
+}
