@@ -11,7 +11,7 @@ import (
 
 func testGroup() group {
 	return group{
-		title: "Comparing",
+		title: "Comparing and redacting",
 		help:  "What `sk.test` builds its checks from, for checks of your own.",
 		functions: []function{{
 			name: "sk.diff", help: "Compares two texts line by line.",
@@ -22,7 +22,16 @@ func testGroup() group {
 				return c.push(lua.LString(strings.TrimSuffix(diff, "\n")))
 			},
 		}, {
-			name: "sk.redact", help: "Replaces each character of what `t:secret` has been given so far by `*`.",
+			name: "sk.secret", help: "Has text redacted as `t:secret` does, without typing it: for a token that a program gets in another way.",
+			params: []param{arg("text", textKind, "")}, returns: []result{{"string", "The same text."}},
+			run: func(c *call) error {
+				for line := range strings.Lines(c.text("text")) { // a screen shows them apart
+					c.secrets.Add(strings.TrimSpace(line))
+				}
+				return c.push(lua.LString(c.text("text")))
+			},
+		}, {
+			name: "sk.redact", help: "Replaces each character of what `t:secret` and `sk.secret` have been given so far by `*`.",
 			params: []param{arg("text", textKind, "")}, returns: []result{{"string", ""}},
 			run: func(c *call) error { return c.push(lua.LString(c.secrets.Redact(c.text("text")))) },
 		}, {

@@ -32,12 +32,13 @@ func testCommand() *cli.Command {
 			&cli.BoolFlag{Name: "tap", Usage: "print TAP instead of the usual report", DisableDefaultText: true},
 			&cli.StringFlag{Name: "traces", Usage: "write an HTML page for each failure into `DIR`"},
 		}, hostFlags()...),
-		Action: runTests,
+		SkipFlagParsing: true,
+		Action:          runTests,
 	}
 }
 
 func runTests(c *cli.Context) error {
-	paths, err := parseTrailingFlags(c)
+	paths, err := parseMixedFlags(c)
 	if err != nil || c.Bool("help") {
 		return err
 	}
@@ -81,8 +82,8 @@ func verdict(report *suite.Report) error {
 	return cli.Exit(report.Problem, 1)
 }
 
-// parseTrailingFlags sets the flags that follow a path, where urfave/cli stops, and returns the paths.
-func parseTrailingFlags(c *cli.Context) (paths []string, err error) {
+// parseMixedFlags sets flags wherever they stand, and returns the paths. urfave/cli would stop at the first path.
+func parseMixedFlags(c *cli.Context) (paths []string, err error) {
 	set := flag.NewFlagSet("", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	for _, f := range c.Command.Flags {
@@ -94,11 +95,18 @@ func parseTrailingFlags(c *cli.Context) (paths []string, err error) {
 			define(name, "", func(value string) error { return c.Set(f.Names()[0], value) })
 		}
 	}
-	for rest := c.Args().Slice(); len(rest) > 0; rest = set.Args() {
-		paths = append(paths, rest[0])
-		if err := set.Parse(rest[1:]); err != nil {
+	rest, joined := c.Args().Slice(), regexp.MustCompile(`^-j(\d+)$`)
+	for i := range rest {
+		rest[i] = joined.ReplaceAllString(rest[i], "-j=$1") // as make takes it
+	}
+	for {
+		if err := set.Parse(rest); err != nil {
 			return nil, onUsageError(c, err, true)
 		}
+		if set.NArg() == 0 {
+			break
+		}
+		paths, rest = append(paths, set.Arg(0)), set.Args()[1:]
 	}
 	if c.Bool("help") {
 		return nil, cli.ShowSubcommandHelp(c)

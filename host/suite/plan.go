@@ -21,49 +21,49 @@ import (
 // attach offers sk.test the module through which it hands over its tests.
 func (f *file) attach(h *host.Host) {
 	f.api = h.API()
-	f.api.State().Preload("sk.test.runner", func(L *lua.LState) int {
-		f.runner = L.SetFuncs(L.NewTable(), map[string]lua.LGFunction{
+	f.api.State().Preload("sk.test.runner", func(l *lua.LState) int {
+		f.runner = l.SetFuncs(l.NewTable(), map[string]lua.LGFunction{
 			"line": f.line, "skip": f.skipTest, "unknown": f.unknown,
 			"read_snapshot": f.readSnapshot, "write_snapshot": f.deferSnapshot,
 		})
 		f.runner.RawSetString("update", lua.LBool(f.updating()))
 		f.runner.RawSetString("update_hint", lua.LString(cmp.Or(f.UpdateHint, "run skhost test --update")))
-		L.Push(f.runner)
+		l.Push(f.runner)
 		return 1
 	})
 }
 
 // line returns the line of the test file that is running.
-func (f *file) line(L *lua.LState) int {
+func (f *file) line(l *lua.LState) int {
 	stack, line := f.api.State().Stack(), 0
 	if i := slices.IndexFunc(stack, func(at interp.Frame) bool { return at.File == f.path }); i >= 0 {
 		line = stack[i].Line
 	}
-	L.Push(lua.LNumber(line))
+	l.Push(lua.LNumber(line))
 	return 1
 }
 
 // skipTest ends the context, since a pcall in the test could catch an error.
-func (f *file) skipTest(L *lua.LState) int {
-	f.skip(skipCause(L.CheckString(1)))
+func (f *file) skipTest(l *lua.LState) int {
+	f.skip(skipCause(l.CheckString(1)))
 	return 0
 }
 
 // unknown(owner, name, known) raises for a name that is not a key of known.
-func (f *file) unknown(L *lua.LState) int {
-	name := L.CheckString(2)
-	f.raise(L, term.KindUsage, "%s has no %q%s", L.CheckString(1), name, suggest.Hint(name, f.api.Members(L.Get(3))))
+func (f *file) unknown(l *lua.LState) int {
+	name := l.CheckString(2)
+	f.raise(l, term.KindUsage, "%s has no %q%s", l.CheckString(1), name, suggest.Hint(name, f.api.Members(l.Get(3))))
 	return 0
 }
 
 // raise is sk.fail, and does not return.
-func (f *file) raise(L *lua.LState, kind term.Kind, format string, args ...any) {
-	options := L.NewTable()
+func (f *file) raise(l *lua.LState, kind term.Kind, format string, args ...any) {
+	options := l.NewTable()
 	options.RawSetString("kind", lua.LString(kind))
-	L.Push(f.api.Member(L.GetGlobal("sk"), "fail"))
-	L.Push(lua.LString(fmt.Sprintf(format, args...)))
-	L.Push(options)
-	L.Call(2, 0)
+	l.Push(f.api.Member(l.GetGlobal("sk"), "fail"))
+	l.Push(lua.LString(fmt.Sprintf(format, args...)))
+	l.Push(options)
+	l.Call(2, 0)
 }
 
 // root returns what the file has declared, or nil.

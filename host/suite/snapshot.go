@@ -28,14 +28,14 @@ const (
 func (f *file) updating() bool { return f.Update && f.run == 1 }
 
 // readSnapshot(name) returns the path, the lines or nil, and the regions that held secrets.
-func (f *file) readSnapshot(L *lua.LState) int {
-	name := L.CheckString(1)
+func (f *file) readSnapshot(l *lua.LState) int {
+	name := l.CheckString(1)
 	if f.test == nil {
-		f.raise(L, term.KindUsage, "test.snapshot can be called only inside a test")
+		f.raise(l, term.KindUsage, "test.snapshot can be called only inside a test")
 	}
 	path := f.snapshotPath(name)
 	f.snapshot = path
-	L.Push(lua.LString(path))
+	l.Push(lua.LString(path))
 	data, err := f.readFile(path)
 	var (
 		lines   []string
@@ -46,17 +46,17 @@ func (f *file) readSnapshot(L *lua.LState) int {
 	}
 	switch {
 	case err == nil:
-		list := L.NewTable()
+		list := l.NewTable()
 		for _, line := range lines {
 			list.Append(lua.LString(line))
 		}
-		L.Push(list)
+		l.Push(list)
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, errNotSnapshot) && f.updating():
-		L.Push(lua.LNil)
+		l.Push(lua.LNil)
 	default:
-		f.raise(L, term.KindIO, "cannot read %s: %v", path, err)
+		f.raise(l, term.KindIO, "cannot read %s: %v", path, err)
 	}
-	L.Push(regionList(L, secrets))
+	l.Push(regionList(l, secrets))
 	return 3
 }
 
@@ -120,10 +120,10 @@ func parseSnapshot(text string) (lines []string, secrets []term.Region, err erro
 	return lines, secrets, nil
 }
 
-func regionList(L *lua.LState, regions []term.Region) *lua.LTable {
-	list := L.NewTable()
+func regionList(l *lua.LState, regions []term.Region) *lua.LTable {
+	list := l.NewTable()
 	for _, r := range regions {
-		table := L.NewTable()
+		table := l.NewTable()
 		for name, n := range map[string]int{"row": r.Row, "col": r.Col, "rows": r.Rows, "cols": r.Cols} {
 			table.RawSetString(name, lua.LNumber(n))
 		}
@@ -141,9 +141,9 @@ type snapshotWrite struct {
 }
 
 // deferSnapshot(screen, lines) asks for the file that was last read to be written.
-func (f *file) deferSnapshot(L *lua.LState) int {
+func (f *file) deferSnapshot(l *lua.LState) int {
 	if f.updating() {
-		f.writes = append(f.writes, snapshotWrite{f.snapshot, f.current, f.api.Secrets().RedactScreen(luaapi.ScreenOf(L.Get(1))), L.Get(2)})
+		f.writes = append(f.writes, snapshotWrite{f.snapshot, f.current, f.api.Secrets().RedactScreen(luaapi.ScreenOf(l.Get(1))), l.Get(2)})
 	}
 	return 0
 }

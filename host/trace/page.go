@@ -140,6 +140,9 @@ func (p *page) step(s *step, total time.Duration) {
 		failure    Failure
 		file, line = s.file, s.line
 	)
+	if s.name == "test" {
+		class = "test"
+	}
 	if s.failure != nil {
 		class, failure = "caught", s.failure.Redacted(p.Secrets)
 	}

@@ -159,7 +159,12 @@ func open(ctx context.Context, path string, flags int) (*os.File, error) {
 			}
 		})()
 	}
-	return os.OpenFile(path, flags, 0o666)
+	opened, err := os.OpenFile(path, flags, 0o666)
+	if err == nil && ctx.Err() != nil {
+		opened.Close()
+		return nil, ctx.Err()
+	}
+	return opened, err
 }
 
 func (s *State) ioOpen(l *lua.LState) int {

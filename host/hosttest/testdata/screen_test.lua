@@ -65,15 +65,15 @@ test.describe("a terminal", function()
   test.it("may stay busy", function() test.screen(sk.spawn "echo serving; sleep 100", "serving") end)
 
   test.it("does not pass on a half-drawn screen", function()
-    local t = sk.spawn "echo top; sleep 0.05; echo bottom; read x"
-    test.ok(differs(t, "top", { timeout = 1, quiet = 5 }).message:find "+bottom")
+    local t = sk.spawn "echo top; sleep 0.05; echo bottom"
+    test.ok(differs(t, "top", { quiet = 5 }).message:find "+bottom")
   end)
 
   test.it("does not pass on a stale screen", function()
-    local t = sk.spawn("echo old; read x; sleep 0.4; echo new; read x", { echo = false })
+    local t = sk.spawn("echo old; read x; sleep 0.4; echo new", { echo = false })
     test.screen(t, "old")
     t:line "go"
-    differs(t, "old", { timeout = 1.5 })
+    differs(t, "old")
   end)
 
   test.it("may show a clock", function()
