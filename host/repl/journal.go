@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/skhost/skhost/host/luagen"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
