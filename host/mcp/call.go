@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -21,8 +20,6 @@ const (
 	replyLimit = 850 * time.Millisecond
 	// readyLimit is the part of that for which input is held back. It outlasts the escape timers of Node and tmux.
 	readyLimit = 600 * time.Millisecond
-	// textLimit bounds each text of a reply, in bytes.
-	textLimit = 32 << 10
 )
 
 // A call is one use of a tool.
@@ -122,7 +119,7 @@ func (c *call) explain(err error) string {
 			text += "\nThe session can still be read and exported. create_session starts another."
 		}
 	}
-	text, cut := clip(c.secrets.Redact(text), textLimit/8)
+	text, cut := clip(redactRows(c.secrets, text), textLimit/8)
 	if cut {
 		text += "... (truncated)"
 	}
@@ -141,24 +138,4 @@ func marshal(reply any) string {
 		panic(err) // every reply is plain data, and handle reports this
 	}
 	return strings.TrimSuffix(text.String(), "\n")
-}
-
-// clip returns the whole characters of text that fit in limit bytes. Redact first, or half a secret may be left.
-func clip(text string, limit int) (_ string, cut bool) {
-	if len(text) <= limit {
-		return text, false
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit], true
-}
-
-// label returns a short text, such as a name or a title, fit for a reply.
-func label(secrets *term.Secrets, text string) string {
-	text, cut := clip(secrets.Redact(text), 120)
-	if cut {
-		text += "..."
-	}
-	return text
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/skhost/skhost/host/luagen"
 	"github.com/skhost/skhost/term"
@@ -175,12 +174,4 @@ func resize(c *call, a resizeArgs) (done, error) {
 		return done{}, err
 	}
 	return c.reacted(a.patience, fmt.Sprintf("Resized session %s to %dx%d", l.sessionID, a.Cols, a.Rows))
-}
-
-// withEnter returns text as it is typed.
-func withEnter(text string, enter bool) string {
-	if enter {
-		return strings.TrimSuffix(text, "\r") + "\n"
-	}
-	return text
 }

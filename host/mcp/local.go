@@ -26,7 +26,9 @@ func newLocalSession(t *term.Terminal, name string, start func(*luagen.Script) *
 }
 
 func (l *local) typeText(ctx context.Context, text string, enter bool) error {
-	text = withEnter(text, enter)
+	if enter {
+		text += "\n"
+	}
 	return l.steps.input(heldBack, text, func() error { return l.terminal.Type(ctx, text) }, func(p *luagen.Program) { p.Type(text) })
 }
 
@@ -41,6 +43,7 @@ func (l *local) press(ctx context.Context, chords []string) error {
 func (l *local) settle(ctx context.Context, limit time.Duration) (*view, bool, error) {
 	screen, why, err := l.terminal.Settle(ctx, term.SettleOptions{Timeout: limit})
 	if e, ok := errors.AsType[*term.Error](err); ok && e.Kind == term.KindTimeout {
+		l.steps.leftBusy()
 		return l.glance(), false, nil
 	} else if err != nil {
 		return nil, false, err

@@ -81,9 +81,19 @@ func (s *Server) terminalOf(id string) (lua.LValue, error) {
 	return s.host.API().TerminalValue(l.terminal), nil
 }
 
+func (s *Server) expectLua() {
+	open, _ := s.sessions.list()
+	for _, found := range open {
+		if found.local != nil {
+			found.local.steps.expectLua()
+		}
+	}
+}
+
 // observe makes a session of each terminal that Lua spawns, and puts each step in its session's journal.
 func (s *Server) observe(step luaapi.Step) {
-	if step.Terminal == nil {
+	if step.Terminal == nil { // time has passed, as in sk.sleep
+		s.expectLua()
 		return
 	}
 	L, found := s.host.API().State().L, s.sessions.of(step.Terminal)
@@ -134,12 +144,7 @@ func runLua(c *call, a luaArgs) (*sdk.CallToolResult, error) {
 	}
 	api.State().L.SetGlobal("t", terminal)
 	c.lua.touched, c.lua.spawned = nil, nil
-	open, _ := c.sessions.list()
-	for _, s := range open {
-		if s.local != nil {
-			s.local.steps.catchUp(atOnce) // a step is only heard of once it has been made
-		}
-	}
+	c.expectLua()
 
 	limit := c.left(a.Timeout, luaLimit)
 	ctx, cancel := context.WithTimeout(c.request, limit)
@@ -203,15 +208,18 @@ func (c *call) evaluate(ctx context.Context, code string, reply *luaReply) error
 	}
 	room := textLimit
 	for _, value := range values {
-		shown, err := state.Call(ctx, c.lua.encode, value)
-		isJSON := err == nil
-		if _, isString := value.(lua.LString); isString || !isJSON {
+		var shown []lua.LValue
+		isJSON := value.Type() != lua.LTString && state.L.GetMetaField(value, "__tostring") == lua.LNil // as a match or a screen has
+		if isJSON {
+			shown, err = state.Call(ctx, c.lua.encode, value)
+			isJSON = err == nil
+		}
+		if !isJSON {
 			if shown, err = state.Call(ctx, c.lua.tostring, value); err != nil {
 				return api.Explain(err)
 			}
-			isJSON = false
 		}
-		text, cut := clip(c.secrets.Redact(shown[0].String()), room)
+		text, cut := clip(redactRows(c.secrets, shown[0].String()), room)
 		raw := json.RawMessage(text)
 		if !isJSON || cut || !json.Valid(raw) { // a secret may have been a number
 			raw = json.RawMessage(marshal(text))
@@ -229,7 +237,7 @@ func (c *call) evaluate(ctx context.Context, code string, reply *luaReply) error
 func (c *call) completeLua(reply *luaReply) {
 	output, total := c.lua.output.take()
 	var cut bool
-	if reply.Output, cut = clip(c.secrets.Redact(output), textLimit); cut || total > len(output) {
+	if reply.Output, cut = clip(redactRows(c.secrets, output), textLimit); cut || total > len(output) {
 		reply.Truncated += fmt.Sprintf("The output is cut at %d of %d bytes. ", len(reply.Output), total)
 	}
 	for _, s := range c.lua.spawned {

@@ -1,0 +1,376 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"image/png"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/skhost/skhost/spool"
+	"github.com/skhost/skhost/term/termtest"
+	"github.com/skhost/skhost/term/vt"
+)
+
+func TestIDsAreStable(t *testing.T) {
+	c := connect(t)
+	c.equal(c.call("list_sessions", nil).text, "[]")
+	c.refuse("send_keys", args{"text": "x"}, "create_session")
+	c.equal([]string{c.shell(), c.shell()}, []string{"window-1-tab-1", "window-1-tab-2"})
+	c.call("close_session", args{})
+	c.equal(c.call("read_screen", args{}).SessionID, "window-1-tab-1")
+	c.equal(c.shell(), "window-1-tab-3")
+	c.equal(c.call("create_session", args{"type": "window"}).Session, listing{ID: "window-2-tab-1", Name: "sh", Index: 1})
+	c.call("read_screen", args{"session_id": "window-1-tab-3"})
+	var list []listing
+	c.equal(json.Unmarshal([]byte(c.call("list_sessions", nil).text), &list), nil)
+	c.equal([]any{len(list), list[1].ID, list[1].Active, list[2].Active}, []any{3, "window-1-tab-3", true, false})
+}
+
+func TestCreateTakesSizeFolderAndEnvironment(t *testing.T) {
+	c := connect(t)
+	c.equal(os.Mkdir(c.dir+"/é b", 0o700), nil)
+	r := c.call("create_session", args{"cols": 100, "rows": 7.0, "cwd": "~/é b", "env": args{"A": "1 2"}, "command": `stty size; basename "$PWD"; echo $A`})
+	c.contains(r.Screen, "\n7 100\né b\n1 2\n$")
+	c.equal(r.Cursor, cursor{Row: 5, Col: 3})
+	c.call("resize", args{"cols": 60, "rows": 9})
+	c.contains(c.line("stty size").Screen, "9 60")
+}
+
+func TestMistakesAreExplained(t *testing.T) {
+	c := connect(t)
+	c.shell()
+	for _, m := range []struct {
+		tool string
+		args args
+		want string
+	}{
+		{"send_keys", args{"text": "x", "session_id": "nope"}, "the latest are window-1-tab-1"},
+		{"send_keys", args{"text": 5}, "text must be a string"},
+		{"send_keys", args{}, "text is required"},
+		{"send_keys", args{"text": ""}, "nothing to send"},
+		{"send_keys", args{"text": "x", "pres_enter": true}, `did you mean "press_enter"`},
+		{"read_from_session", args{"offset": -1}, "offset must be a whole number, 0 or more"},
+		{"read_from_session", args{"lines": 1e30}, "lines"},
+		{"read_from_session", args{"offset": 1, "new": true}, "leave new out"},
+		{"create_session", args{"type": "pane"}, `one of "tab" "window"`},
+		{"create_session", args{"cols": 9999}, "from 1 to 500"},
+		{"create_session", args{"cwd": "missing"}, "missing"},
+		{"create_session", args{"argv": []string{"no-such-program"}}, "no-such-program"},
+		{"create_session", args{"env": args{"A": 1}}, "an object of strings"},
+		{"press_keys", args{"keys": "enter"}, "a list of strings"},
+		{"press_keys", args{"keys": []string{}}, "empty"},
+		{"press_keys", args{"keys": []string{"x", "entr"}}, `"enter"`},
+		{"click", args{"row": 1}, "both row and col"},
+		{"click", args{"row": 1, "col": 1}, "mouse"},
+		{"wait_for", args{"text": "(", "regex": true}, "missing closing"},
+		{"wait_for", args{"text": "absent", "timeout": 0}, "timed out"},
+		{"send_secret", args{"variable": "UNSET"}, "not set"},
+		{"send_secret", args{"text": "pw", "timeout": 0.05}, "did not ask"},
+	} {
+		c.refuse(m.tool, m.args, m.want)
+	}
+	_, unknown := c.start("no_such_tool", nil)
+	c.contains((<-unknown).Error, "unknown tool")
+	c.equal(c.call("read_screen", args{"session_id": nil}).Screen, "$")
+}
+
+func TestADeadSessionStaysReadable(t *testing.T) {
+	c := connect(t)
+	r := c.call("create_session", args{"argv": []string{"sh", "-c", "echo last words; exit 3"}})
+	c.equal([]any{r.State, r.ExitCode}, []any{"exited", 3})
+	c.equal(c.refuse("send_keys", args{"text": "x"}, "create_session starts another").Screen, "last words")
+	c.call("close_session", args{})
+	id := args{"session_id": r.SessionID}
+	c.equal(c.call("read_from_session", id).Lines, []string{"last words"})
+	c.contains(c.call("export_script", id).Script, "code == 3")
+}
+
+func TestABusyProgramSaysSo(t *testing.T) {
+	c := connect(t)
+	c.shell()
+	r := c.call("send_keys", args{"text": "sleep 600", "press_enter": true, "timeout": nil})
+	if r.State == "unknown" {
+		t.Skip("the kernel does not show what a program is doing")
+	}
+	c.equal(r.State, "busy")
+	c.contains(r.Detail, "sleep")
+	c.equal(c.refuse("wait_for", args{"timeout": 0.05}, "has not settled").State, "busy")
+	c.equal(c.call("press_keys", args{"keys": []string{"ctrl+c"}}).State, "waiting")
+}
+
+func TestReading(t *testing.T) {
+	c := connect(t)
+	c.shell()
+	c.line("seq 300")
+	r := c.call("read_from_session", args{"lines": 2, "offset": 5})
+	c.equal([]any{r.Lines, r.TotalLines}, []any{[]string{"295", "296"}, 302})
+	c.equal(len(c.call("read_from_session", args{"lines": 0}).Lines), 100)
+	c.equal(c.call("read_from_session", args{"offset": 999}).Lines, []string{})
+	c.equal(c.call("read_from_session", args{"new": true}).Lines, []string{})
+	for range 2 { // the second time, the scrollback is full
+		c.line("seq 2")
+		c.equal(c.call("read_from_session", args{"new": true}).Lines, []string{"$ seq 2", "1", "2", "$"})
+		c.line("seq 20000")
+		c.contains(c.call("read_from_session", args{"new": true}).Truncated, "offset 100")
+	}
+}
+
+func TestFirstNew(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		old, added := rapid.IntRange(1, 40).Draw(t, "old"), rapid.IntRange(0, 40).Draw(t, "added")
+		kept := rapid.IntRange(5, 50).Draw(t, "kept")
+		var all []string
+		for i := range old + added {
+			all = append(all, strconv.Itoa(i))
+		}
+		before := append(slices.Clone(all[max(old-kept, 0):old]), "$")
+		now := all[max(len(all)-kept, 0):]
+		if got := now[firstNew(before, 3, now):]; len(got) != min(added, kept) {
+			t.Fatalf("the new lines are %q", got)
+		}
+	})
+}
+
+func TestRepliesAreBounded(t *testing.T) {
+	c := connect(t)
+	c.call("create_session", args{"cols": 500, "rows": 200})
+	for _, r := range []reply{
+		c.line(`yes "$(printf '世%.0s' $(seq 240))" | head -n 400`),
+		c.call("read_from_session", args{"lines": 1000}),
+		c.call("run_lua", args{"code": `for i = 1, 1e5 do print(i) end`}),
+		c.call("run_lua", args{"code": `("世"):rep(1e6)`}),
+	} {
+		if r.Truncated == "" || len(r.text) > 40<<10 || strings.ContainsRune(r.text, '\ufffd') {
+			t.Errorf("a reply of %d bytes says %q", len(r.text), r.Truncated)
+		}
+	}
+	c.line(`printf '%050000d\n' 0`)
+	c.contains(c.call("read_from_session", args{"offset": 1}).Truncated, "The line is cut")
+	c.contains(c.refuse("run_lua", args{"code": `error(("x"):rep(1e6))`}, "xxx").Error, "truncated")
+}
+
+func TestSelected(t *testing.T) {
+	for drawing, want := range map[string][]span{
+		"one\r\n\x1b[7m  t\x1b[1mwo \x1b[m\r\nthree":                    {{2, 3, "two"}},
+		"one\r\n\x1b[48;5;236m> a long choice\x1b[m\r\nthe others here": {{2, 1, "> a long choice"}},
+		"\x1b[47m\x1b[2Jfirst item\r\n\x1b[44msecond\x1b[47m item":      {{2, 1, "second"}},
+		"plain \x1b[31mred": nil,
+	} {
+		emulator, _ := vt.New(vt.Config{Cols: 20, Rows: 4})
+		emulator.Feed([]byte(drawing))
+		if got := selected(emulator.Screen()); !slices.Equal(got, want) {
+			t.Errorf("%q selects %v, want %v", drawing, got, want)
+		}
+	}
+}
+
+func TestVimByMouseAndPaste(t *testing.T) {
+	c := connect(t)
+	c.call("create_session", args{"argv": []string{termtest.Need(t, "vim"), "-N", "-u", "NONE", "-i", "NONE", "-n", "-c", "set mouse=a ttymouse=sgr ai ttm=10", "f"}})
+	c.call("press_keys", args{"keys": []string{"i"}})
+	c.call("send_keys", args{"text": "  one\ntwo three", "paste": true})
+	c.call("press_keys", args{"keys": []string{"escape"}})
+	c.equal(c.call("click", args{"text": "three"}).Cursor, cursor{Row: 2, Col: 5})
+	c.call("press_keys", args{"keys": []string{"D"}})
+	if _, err := png.Decode(bytes.NewReader(c.call("screenshot", args{}).image)); err != nil {
+		t.Error(err)
+	}
+	c.equal(c.line(":wq").State, "exited")
+	c.equal(c.replay(c.call("export_script", args{}).Script, "f"), "  one\ntwo \n")
+}
+
+func TestSecretsAppearInNoReply(t *testing.T) {
+	c := connect(t)
+	const program = `printf 'Password: '; stty -echo; read a; printf '\nAgain: '; read b; stty echo
+		printf '\n%075d%s\n\033]0;%s\a\033[7m%s\033[m\n' 0 "$a" "$a" "$b"; echo "$a$b" > out; read c`
+	pictureAfter := func(secret string) []byte {
+		c.contains(c.call("create_session", args{"argv": []string{"sh", "-c", program}}).Detail, "send_secret")
+		c.call("send_secret", args{"text": secret})
+		c.contains(c.call("send_secret", args{"variable": "VAULT"}).Screen, "0*****\n**\n***********")
+		return c.call("screenshot", args{}).image
+	}
+	if !bytes.Equal(pictureAfter("walrus9"), pictureAfter("hunter2")) {
+		t.Error("the picture depends on the secret")
+	}
+	c.call("read_from_session", args{})
+	c.refuse("wait_for", args{"text": "hunter2!", "timeout": 0}, "*******")
+	c.refuse("send_keys", args{"text": "x", "session_id": "hunter2"}, "no session")
+	c.call("run_lua", args{"code": `print(t:history()[3], os.getenv "VAULT") print(t:screen().text) return t:history(), t:screen().title, t:screen(), t:screen().lines, { t:screen() }`})
+	c.refuse("run_lua", args{"code": `error(t:read())`}, "*******")
+	c.call("run_lua", args{"code": `io.write(("x"):rep(32 * 1024 - 4), "hunter2")`})
+	export := c.call("export_script", args{})
+	c.equal(export.Variables, []string{"SKHOST_SECRET", "SKHOST_SECRET_2"})
+	c.equal(c.replay(export.Script, "out", "SKHOST_SECRET=a", "SKHOST_SECRET_2=b"), "ab\n")
+	c.call("create_session", args{"command": "echo hunter2"})
+	c.call("list_sessions", nil)
+	c.stop()
+	for _, piece := range []string{"hunt", "walrus", "sesame"} {
+		if before, _, found := strings.Cut(c.heard.String(), piece); found {
+			t.Errorf("%q follows %q", piece, before[max(len(before)-200, 0):])
+		}
+	}
+}
+
+func TestCallsToOneSessionStayInOrder(t *testing.T) {
+	c := connect(t)
+	c.start("create_session", args{"argv": []string{"sh", "-c", "cat > out"}})
+	var want strings.Builder
+	for i := range 100 {
+		c.start("send_keys", args{"text": strconv.Itoa(i), "press_enter": true})
+		c.start("no_such_tool", nil)
+		fmt.Fprintln(&want, i)
+	}
+	c.call("press_keys", args{"keys": []string{"ctrl+d"}})
+	got, _ := os.ReadFile(c.dir + "/out")
+	c.equal(string(got), want.String())
+}
+
+func TestWaitsBlockNothingElseAndCanBeCancelled(t *testing.T) {
+	c := connect(t)
+	first := c.shell()
+	wait, waited := c.start("wait_for", args{"text": "never", "timeout": 600})
+	queued, dropped := c.start("send_keys", args{"text": "dropped"})
+	_, typed := c.start("send_keys", args{"text": "kept", "timeout": 20})
+	c.shell()
+	script, ran := c.start("run_lua", args{"code": `t:line "echo lua$((1+1))" while true do end`, "timeout": 600})
+	c.call("wait_for", args{"text": "lua2"})
+	c.contains(c.line("echo $((6*7))").Screen, "42")
+	c.cancel(queued)
+	<-dropped
+	c.equal(len(waited)+len(typed)+len(ran), 0)
+	c.cancel(wait)
+	c.cancel(script)
+	r := <-typed
+	c.equal([]string{r.SessionID, r.Screen}, []string{first, "$ kept"})
+	c.equal(c.call("run_lua", args{"code": "1 + 1"}).Values, []int{2})
+}
+
+func TestManySessionsAllEndWithTheClient(t *testing.T) {
+	c := connect(t)
+	var answers []chan reply
+	for range mostSessions {
+		_, answer := c.start("create_session", args{"argv": []string{"sh", "-c", "echo $$; read x"}, "timeout": 30})
+		answers = append(answers, answer)
+	}
+	var pids []int
+	for _, answer := range answers {
+		pid, err := strconv.Atoi((<-answer).Screen)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pids = append(pids, pid)
+	}
+	c.refuse("create_session", args{}, "close_session frees one")
+	c.start("wait_for", args{"text": "never", "timeout": 600})
+	c.start("run_lua", args{"code": "while true do end", "timeout": 600})
+	c.stop()
+	for _, pid := range pids {
+		if syscall.Kill(pid, 0) == nil {
+			t.Fatalf("process %d is left", pid)
+		}
+	}
+}
+
+func TestRunLua(t *testing.T) {
+	c := connect(t)
+	run := func(code string) reply { c.Helper(); return c.call("run_lua", args{"code": code}) }
+	r := run(`n = 41 print("a", t) io.stderr:write "b" os.execute "echo c" return io.read(), { n + 1, "x" }, "s", print ~= nil`)
+	c.equal([]any{r.Output, r.Values}, []any{"a\tnil\nbc\n", []any{nil, []any{42, "x"}, "s", true}})
+	c.contains(run(`help "t:wait"`).Output, "at_cursor")
+	c.contains(run(`help()`).Output, "sk.spawn")
+	run("os.exit(0)")
+	c.refuse("run_lua", args{"code": "os.exit(3)"}, "os.exit(3)")
+	c.refuse("run_lua", args{"code": "if"}, "code:1:")
+	c.refuse("run_lua", args{"code": `session "nope"`}, "no session")
+	c.equal(c.refuse("run_lua", args{"code": "print(n) while true do pcall(sk.sleep, 9) end", "timeout": 0.2}, "stopped at its limit").Output, "41\n")
+
+	r = run(`py = sk.spawn { "cat", cols = 30 } py:line "made in Lua"`)
+	c.equal([]any{r.Created, r.Screen}, []any{[]string{"window-1-tab-1"}, "made in Lua\nmade in Lua"})
+	c.equal(run(`t:wait "in Lua"`).Values, []string{"in Lua"})
+	c.contains(c.line("by a tool").Screen, "by a tool\nby a tool")
+	c.equal(run(`t == py and t == session "window-1-tab-1"`).Values, []bool{true})
+	c.contains(c.refuse("run_lua", args{"code": `t:wait("absent", {timeout = 0})`}, "timed out").Screen, "by a tool")
+	run("t:close()")
+	c.equal(c.call("list_sessions", nil).text, "[]")
+}
+
+func TestExportHasTheStepsOfToolsAndOfLua(t *testing.T) {
+	c := connect(t)
+	c.shell()
+	c.line(`printf '%s\n' 'q"\世界' > out`)
+	c.call("send_keys", args{"text": "sleep 1.2; echo slow >> out; echo DONE$?", "press_enter": true, "timeout": 0})
+	c.call("wait_for", args{"text": `DONE\d`, "regex": true})
+	c.call("send_keys", args{"text": "sh -c 'sleep 0.3; echo up >> out; echo listening; exec sleep 600' | tr a-z A-Z", "press_enter": true, "timeout": 0})
+	c.call("run_lua", args{"code": `repeat sk.sleep(0.01) until t:screen():find "LISTENING"`})
+	c.call("press_keys", args{"keys": []string{"ctrl+c"}})
+	c.call("run_lua", args{"code": `
+		pcall(t.wait, t, "absent", { timeout = 0 })
+		if t:ask("echo $((1+1))", "$ ") == "2" then t:line "echo lua >> out" else t:line "echo wrong >> out" end
+		t:line 'stty -echo; read x; stty echo; echo $x >> out'
+		t:secret "hunter2"
+		t:wait(function(s) return s.cursor.col == 3 end)`})
+	c.line("sleep 0.1; echo last >> out")
+	r := c.call("export_script", args{"path": "steps.lua"})
+	saved, _ := os.ReadFile(r.Path)
+	c.equal(string(saved), r.Script)
+	c.refuse("export_script", args{"path": "steps.lua"}, "exists already")
+	c.equal(c.replay(r.Script, "out", r.Variables[0]+"=other"), "q\"\\世界\nslow\nup\nlua\nother\nlast\n")
+}
+
+func TestExportLetsASilentProgramStartBeforeItIsInterrupted(t *testing.T) {
+	c := connect(t)
+	c.call("create_session", args{"argv": []string{"sh", "-c", `trap 'echo caught > out; exit 5' INT; : > up; sleep 600`}, "timeout": 0.3})
+	c.call("run_lua", args{"code": `repeat sk.sleep(0.25) until io.open "up"`})
+	c.equal(c.call("press_keys", args{"keys": []string{"ctrl+c"}}).ExitCode, 5)
+	c.equal(c.replay(c.call("export_script", args{}).Script, "out"), "caught\n")
+}
+
+func TestSpool(t *testing.T) {
+	dir := t.TempDir() + "/spool"
+	if err := spool.Create(dir); err != nil {
+		t.Fatal(err)
+	}
+	c := connect(t, dir)
+	c.refuse("read_screen", args{}, "start Ghostty or skhost serve")
+	watcher, err := spool.Watch(dir, spool.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var screen strings.Builder
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		_ = watcher.ServeRequests(t.Context(), func(_ context.Context, r spool.Request) (spool.Reply, error) {
+			reason := spool.ReasonSettled
+			if r.Verb == spool.WaitFor && r.Text != "" {
+				reason = map[bool]string{true: spool.ReasonContains, false: spool.ReasonTimeout}[strings.Contains(screen.String(), r.Text)]
+			} else if r.Text != "" {
+				fmt.Fprintf(&screen, "%s %s\n", r.Verb, r.Text)
+			}
+			return spool.Reply{Surface: screen.String(), Reason: reason}, nil
+		})
+	})
+	defer serving.Wait()
+	defer watcher.Close()
+	c.equal(c.line("ls").Screen, "prompt ls")
+	c.call("read_from_session", args{})
+	c.call("press_keys", args{"keys": []string{"up", "ctrl+c"}})
+	c.equal(c.call("read_from_session", args{"new": true}).Lines, []string{"key up", "key ctrl+c"})
+	c.call("wait_for", args{"text": "key up"})
+	c.contains(c.refuse("wait_for", args{"text": "absent"}, "timed out").Screen, "prompt ls")
+	for _, tool := range []string{"screenshot", "export_script"} {
+		c.refuse(tool, args{}, "behind a spool")
+	}
+	c.refuse("send_secret", args{"text": "pw"}, "behind a spool")
+	c.call("close_session", args{})
+	c.equal(c.call("list_sessions", nil).text, "[]")
+}
