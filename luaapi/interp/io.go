@@ -150,14 +150,16 @@ func (s *State) openFile(name, mode string) (*lua.LUserData, error) {
 // open is os.OpenFile, except that ctx ends the wait for the other end of a named pipe.
 func open(ctx context.Context, path string, flags int) (*os.File, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
-		returned := make(chan struct{})
-		defer close(returned)
-		defer context.AfterFunc(ctx, func() {
-			if both, err := os.OpenFile(path, os.O_RDWR|syscall.O_NONBLOCK, 0); err == nil {
-				<-returned
-				both.Close()
+		otherEnd := make(chan *os.File)
+		stop := context.AfterFunc(ctx, func() {
+			both, _ := os.OpenFile(path, os.O_RDWR|syscall.O_NONBLOCK, 0) // if that fails, the wait goes on
+			otherEnd <- both
+		})
+		defer func() {
+			if !stop() {
+				(<-otherEnd).Close()
 			}
-		})()
+		}()
 	}
 	opened, err := os.OpenFile(path, flags, 0o666)
 	if err == nil && ctx.Err() != nil {
