@@ -21,6 +21,8 @@ func groups() []group {
 		errorGroup(),
 		helperGroup(),
 		jsonGroup(),
+		testGroup(),
+		spoolGroup(),
 	}
 }
 

@@ -18,6 +18,11 @@ import (
 // for main to print: status 1, or that of cli.Exit or usageError.
 func commands() []*cli.Command {
 	return []*cli.Command{
+		serveCommand(),
+		testCommand(),
+		replCommand(),
+		recordCommand(),
+		mcpCommand(),
 		sendkeysCommand(),
 		vscCommand(),
 		docCommand(),
