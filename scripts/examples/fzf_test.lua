@@ -1,9 +1,8 @@
 -- Picks from a list. fzf filters in the background, so each step waits for its result on the screen.
 local test = require "sk.test"
-local need = require "need"
 
 test.it("picks the second match", function()
-  need "fzf"
+  test.need "fzf"
   local fzf = sk.spawn([[printf '%s\n' apple blueberry cherry cranberry | fzf --no-sort --exact --pointer '>' | sed 's/^/picked: /']], {
     env = { FZF_DEFAULT_OPTS = false, FZF_DEFAULT_OPTS_FILE = false },
   })

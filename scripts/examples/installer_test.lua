@@ -1,6 +1,5 @@
 -- Walks through the boxes of an installer that is built on dialog.
 local test = require "sk.test"
-local need = require "need"
 
 local INSTALLER = [[
 dialog --yesno 'Install Example 1.0?' 6 40 || exit 1
@@ -10,7 +9,7 @@ dialog --msgbox "Installed $parts in $prefix" 6 50
 ]]
 
 local function start()
-  need "dialog"
+  test.need "dialog"
   local t = sk.spawn(INSTALLER, { env = { DIALOGRC = "/dev/null", DIALOGOPTS = false } })
   t:wait "Install Example 1.0?"
   return t

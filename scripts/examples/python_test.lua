@@ -1,11 +1,10 @@
 -- Talks to a REPL. t:ask types a line, and returns only the reply that comes before the next prompt.
 local test = require "sk.test"
-local need = require "need"
 
 local python
 
 test.before_each(function()
-  need "python3"
+  test.need "python3"
   -- These keep your start-up files and history out, and choose the plain REPL in Python 3.13 and later.
   local env = { PYTHONSTARTUP = false, PYTHON_BASIC_REPL = "1", INPUTRC = "/dev/null" }
   python = sk.spawn { "python3", "-q", "-S", env = env }

@@ -1,9 +1,8 @@
 -- Edits a file in a full-screen program. Each key waits until vim is ready for it.
 local test = require "sk.test"
-local need = require "need"
 
 test.it("writes, reorders and saves lines", function()
-  need "vim"
+  test.need "vim"
   local dir = sk.tempdir()
   local vim = sk.spawn { "vim", "-u", "NONE", "-i", "NONE", "-N", "notes.txt", cwd = dir, cols = 40, rows = 5 }
   vim:type "isecond\nfirst, 世界"

@@ -94,6 +94,14 @@ function M.skip(text, body, options)
   declare("test.skip", {}, text, body or print, options).skip = true
 end
 
+--- In a test or a hook, skips unless the program is on `PATH`. Where `CI` is set it fails instead, so that CI cannot pass by skipping.
+---@param program string
+function M.need(program)
+  if sk.run("command -v " .. sk.quote(program)).code == 0 then return end
+  if (os.getenv "CI" or "") ~= "" then fail(program .. " is not installed") end
+  M.skip(program .. " is not installed")
+end
+
 local function add_hook(name, hook)
   if type(hook) ~= "function" then usage("test.%s needs a function", name) end
   table.insert(current_group("test." .. name)[name], hook)
