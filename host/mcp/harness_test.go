@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -144,7 +145,7 @@ func (c *client) cancel(id int) {
 // call wants success. Input gets ample time unless the test gives its own, since the machine may be loaded.
 func (c *client) call(tool string, a args) reply {
 	c.Helper()
-	if _, given := a["timeout"]; !given && strings.Contains("create_session send_keys press_keys send_secret click resize", tool) {
+	if _, given := a["timeout"]; !given && slices.Contains([]string{"create_session", "send_keys", "press_keys", "send_secret", "click", "resize"}, tool) {
 		a["timeout"] = 20
 	}
 	_, answer := c.start(tool, a)

@@ -173,7 +173,7 @@ func (j *journal) found(goal waitArgs) {
 }
 
 // luaStep writes down a call that run_lua made on the terminal. It runs on Lua's goroutine.
-func (j *journal) luaStep(L *lua.LState, step luaapi.Step) {
+func (j *journal) luaStep(state *lua.LState, step luaapi.Step) {
 	method, isMethod := strings.CutPrefix(step.Name, "t:")
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -188,11 +188,11 @@ func (j *journal) luaStep(L *lua.LState, step luaapi.Step) {
 		// The text is withheld, so each has a variable of its own.
 		name := "SKHOST_LUA_SECRET_" + strconv.Itoa(len(j.luaSecrets)+1)
 		j.luaSecrets = append(j.luaSecrets, name)
-		options, _ := sources(L, step.Args[1:])
+		options := sources(state, step.Args[1:])
 		j.program.Method(method, append([]string{fmt.Sprintf(`(assert(os.getenv %q, "set %s"))`, name, name)}, options...)...)
 	case method == "frames":
 		return
-	case !isMethod || !j.program.Call(L, method, step.Args):
+	case !isMethod || !j.program.Call(state, method, step.Args):
 		j.script.Comment("In place of a " + step.Name + " whose arguments cannot be written out:")
 		j.waitForCue(j.terminal.Screen())
 		j.program.SettleQuiet(stillness, step.Duration)
@@ -210,16 +210,13 @@ func (j *journal) luaStep(L *lua.LState, step luaapi.Step) {
 	}
 }
 
-// sources returns Lua values as source, unless one has none.
-func sources(L *lua.LState, values []lua.LValue) ([]string, bool) {
+// sources returns as source the arguments of a call that takes nothing but plain data.
+func sources(state *lua.LState, values []lua.LValue) []string {
 	list := make([]string, len(values))
 	for i, value := range values {
-		var ok bool
-		if list[i], ok = luagen.Value(L, value); !ok {
-			return nil, false
-		}
+		list[i], _ = luagen.Value(state, value)
 	}
-	return list, true
+	return list
 }
 
 // conclude makes the script wait for what its last step set going, which its end would cut short.

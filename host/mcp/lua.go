@@ -97,19 +97,19 @@ func (s *Server) observe(step luaapi.Step) {
 		return
 	}
 	L, found := s.host.API().State().L, s.sessions.of(step.Terminal)
-	if step.Name == "sk.spawn" {
+	switch {
+	case step.Name == "sk.spawn":
 		found = newLocalSession(step.Terminal, step.Terminal.Name(), func(script *luagen.Script) *luagen.Program {
-			args, _ := sources(L, step.Args) // what sk.spawn accepted is plain data
-			script.Lua("local t = sk.spawn(" + strings.Join(args, ", ") + ")")
+			script.Lua("local t = sk.spawn(" + strings.Join(sources(L, step.Args), ", ") + ")")
 			return script.Program("t")
 		})
 		if s.sessions.add(found, false) != nil {
 			return // past the limit it is Lua's alone
 		}
 		s.lua.spawned = append(s.lua.spawned, found)
-	} else if found == nil {
+	case found == nil:
 		return
-	} else if step.Err == nil {
+	case step.Err == nil:
 		found.local.steps.luaStep(L, step)
 	}
 	if s.lua.touched = found; step.Name == "t:close" {
@@ -138,7 +138,7 @@ func runLua(c *call, a luaArgs) (*sdk.CallToolResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	api, terminal := c.host.API(), lua.LValue(lua.LNil)
+	api, terminal := c.host.API(), lua.LNil
 	if s != nil && s.local != nil {
 		terminal = api.TerminalValue(s.local.terminal)
 	}

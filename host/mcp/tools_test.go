@@ -300,6 +300,7 @@ func TestRunLua(t *testing.T) {
 	c.contains(c.line("by a tool").Screen, "by a tool\nby a tool")
 	c.equal(run(`t == py and t == session "window-1-tab-1"`).Values, []bool{true})
 	c.contains(c.refuse("run_lua", args{"code": `t:wait("absent", {timeout = 0})`}, "timed out").Screen, "by a tool")
+	c.contains(c.call("export_script", args{}).Script, `local t = sk.spawn({ "cat", cols = 30 })`)
 	run("t:close()")
 	c.equal(c.call("list_sessions", nil).text, "[]")
 }
