@@ -1,6 +1,7 @@
 package scripts_test
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"testing"
@@ -45,6 +46,26 @@ func TestShellInTheSandbox(t *testing.T) {
 				t.Fatal(err)
 			}
 		})
+	}
+}
+
+func TestShellOutlivesAStoppedScript(t *testing.T) {
+	h, err := host.New(host.Config{Args: []string{termtest.Need(t, "bash")}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer h.Close()
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	err = errors.Join(h.Register("stop", func() { stop() }), h.RunString(ctx, "first", `
+		sh = require("sk.shell").start(arg[1])
+		sh.terminal:on("started", function() stop() end)
+		sh:run "x=kept; sh -c 'echo started; exec sleep 600'"`))
+	if !errors.Is(err, context.Canceled) {
+		t.Fatalf("the first script gave %v", err)
+	}
+	if err := h.RunString(t.Context(), "second", `assert(sh:run "echo $x" == "kept\n")`); err != nil {
+		t.Fatal(err)
 	}
 }
 

@@ -64,8 +64,8 @@ test.describe("output", function()
     other:close()
     local foreign = assert(io.open(log, "rb")):read "*a"
     ok(foreign:find("\27]6973;", 1, true))
-    local own = sh.mark .. "0;0;\n\a" .. sh.mark .. "1;0;\n\a" .. sh.mark .. "22;\n\a"
-    local markers = table.concat({ foreign:match "(\27%]6973;[%d.]+;2;\r\n\a).-(\27%]6973;[%d.]+;2;1;.-\a)" }) .. own
+    local own = sh.mark .. "0;=0;\n\a" .. sh.mark .. "1;=0;\n\a" .. sh.mark .. "22;\n\a"
+    local markers = table.concat({ foreign:match "(\27%]6973;[%d.]+;2;\r\n\a).-(\27%]6973;[%d.]+;2;=1;.-\a)" }) .. own
     write("markers", markers)
     sh:run "true"
     gives("cat markers", markers)
@@ -151,6 +151,12 @@ test.describe("a command", function()
     sh.terminal:on("serving", function() sh.terminal:key "ctrl+c" end)
     local output, code = sh:run "sh -c 'echo serving; exec sleep 600'"
     ok(output:find "^serving\n" and code == 130, output .. code)
+    gives("echo next", "next\n")
+  end)
+
+  it("that a handler's error cut short is interrupted by the next", function()
+    sh.terminal:on("serving", function() sh:run "true" end, { once = true })
+    fails(function() sh:run "sh -c 'echo serving; exec sleep 600'" end, "a handler cannot run")
     gives("echo next", "next\n")
   end)
 

@@ -5,7 +5,7 @@
 -- swallow what follows. Two shell functions print a marker before it and after it:
 --
 --   ESC ] 6973 ; SESSION ; NUMBER ; LF BEL
---   ESC ] 6973 ; SESSION ; NUMBER ; STATUS ; OPTIONS LF BEL
+--   ESC ] 6973 ; SESSION ; NUMBER ; = STATUS ; OPTIONS LF BEL
 --
 -- A terminal draws neither. Prompts and echoes fall outside them, and no other command's markers
 -- are the same. The LF shows whether the terminal is turning LF into CR LF. An interrupt abandons
@@ -26,7 +26,7 @@ end
 local POSIX_FUNCTIONS = [[
 __sk_begin() { __sk_due=$1; PRINTF 'MARK%s;\n\a' "$1" >/dev/tty; return "$2"; };
 __sk_end() { set -- "$?" "$-"; case ${__sk_due-} in ?*) set +x;
-PRINTF 'MARK%s;%s;%s\n\a' "$__sk_due" "$1" "$2" >/dev/tty; __sk_due=;; esac; };
+PRINTF 'MARK%s;=%s;%s\n\a' "$__sk_due" "$1" "$2" >/dev/tty; __sk_due=;; esac; };
 unset HISTFILE; ]]
 
 -- "&& :" keeps the status that __sk_begin hands on from ending a shell under set -e.
@@ -85,7 +85,7 @@ local dialects = {
     setup = [[
 function __sk_begin; set -g __sk_due $argv[1]; builtin printf 'MARK%s;\n\a' $argv[1] >/dev/tty; return $argv[2]; end;
 function __sk_end --on-event fish_postexec; set -l code $status; set -q __sk_due; or return;
-builtin printf 'MARK%s;%s;\n\a' $__sk_due $code >/dev/tty; set -e __sk_due; end;
+builtin printf 'MARK%s;=%s;\n\a' $__sk_due $code >/dev/tty; set -e __sk_due; end;
 function fish_job_summary; end; set -g fish_autosuggestion_enabled 0]],
     line = "__sk_begin %d %d; eval %s; __sk_end",
     quote = function(text)
@@ -107,14 +107,14 @@ local function abridged(command)
 end
 
 --- A shell on a terminal.
----@class sk.shell.Shell
+---@class sk.shell.Session
 ---@field terminal sk.Terminal # For handlers that answer a command's questions, and to drive a program between calls of `run`.
 ---@field private dialect sk.shell.Dialect
 ---@field private mark string # the start of this shell's markers
 ---@field private count integer
 ---@field private code? integer # of the last command
 ---@field private tracing? boolean # set -x was on when the last command ended
----@field private running? boolean
+---@field private due? string # how the markers of an unfinished command start
 local Sh = {}
 Sh.__index = Sh
 
@@ -122,7 +122,7 @@ Sh.__index = Sh
 ---@private
 ---@param command string
 ---@param left fun(): number # the seconds that remain
----@return string? mark # how its last marker starts; nil if time ran out
+---@return boolean begun # false if time ran out
 ---@return boolean? translated # whether the terminal turns LF into CR LF
 function Sh:begin(command, left)
   local t = self.terminal
@@ -134,17 +134,18 @@ function Sh:begin(command, left)
   -- ctrl+u erases what was left on the line, such as the terminal's answer to a query. In raw
   -- mode it is a mere character, and so is Enter: the ":" takes the one and the "#" the other.
   t:send ": \21"
+  self.due = mark
   t:line(":; " .. self.dialect.line:format(self.count, last, self.dialect.quote(command)) .. " #")
   local typed, pause, nudged = sk.now(), 0.02, false
   while true do
     local m = t:expect(begun, { raw = true, timeout = math.min(pause, left()) })
-    if m.index < 3 then return mark, m.index == 1 end
-    if left() == 0 then return nil end
+    if m.index < 3 then return true, m.index == 1 end
+    if left() == 0 then return false end
     -- After "stty raw" or "stty -icrnl", Enter no longer ends a line.
     local state = t:state()
     if not nudged and (state == "waiting" or state == "unknown" and sk.now() - typed > GRACE) then
       m = t:expect(begun, { raw = true, timeout = 0 })
-      if m.index < 3 then return mark, m.index == 1 end
+      if m.index < 3 then return true, m.index == 1 end
       t:send "\n"
       nudged = true
     end
@@ -154,15 +155,15 @@ end
 
 --- Waits for the end of a command, or of the shell.
 ---@private
----@param mark string
 ---@param timeout number
 ---@return sk.Match? match # whose `before` is the output; nil if time ran out
 ---@return integer? code
 ---@return boolean? translated
-function Sh:finish(mark, timeout)
+function Sh:finish(timeout)
   local t = self.terminal
-  local m = t:expect({ mark, sk.EOF, sk.TIMEOUT }, { raw = true, timeout = timeout })
+  local m = t:expect({ self.due .. "=", sk.EOF, sk.TIMEOUT }, { raw = true, timeout = timeout })
   if m.index == 3 then return nil end
+  self.due = nil
   if m.index == 2 then
     local exit = t:wait_exit()
     if exit.signal then
@@ -180,29 +181,23 @@ local function countdown(seconds)
   return function() return math.max(deadline - sk.now(), 0) end
 end
 
---- Interrupts a command that is out of time, and raises. The shell is either ready for the next or closed.
+--- Interrupts the command that is due, if it has not ended. If the shell does not come back, it is closed.
 ---@private
----@param command string
----@param mark string?
----@param timeout number
-function Sh:abandon(command, mark, timeout)
+---@return boolean ready
+function Sh:recover()
   local t = self.terminal
-  local screen, _, doing = t:screen(), t:state()
   local answered, ready = pcall(function()
+    if self:finish(0) then return t:alive() end
     t:key "ctrl+c"
-    if mark and self:finish(mark, GRACE) then return t:alive() end
+    if self:finish(GRACE) then return t:alive() end
     -- The command may have taken the marker out of the prompt.
     local left = countdown(GRACE)
-    mark = self:begin("", left)
-    return mark and self:finish(mark, left()) and t:alive()
+    return self:begin("", left) and self:finish(left()) and t:alive()
   end)
-  local outcome = "It was interrupted with ctrl+c, and the shell can run the next command."
-  if not (answered and ready) then
-    outcome = "ctrl+c did not bring the shell back, so it was closed."
-    t:close()
-  end
-  sk.fail(("timed out after %s s waiting for %s to finish in %s"):format(timeout, abridged(command), t.name),
-    { kind = "timeout", screen = screen, notes = { doing, outcome } })
+  if answered and ready then return true end
+  self.due = nil
+  t:close()
+  return false
 end
 
 ---@private
@@ -211,14 +206,33 @@ end
 ---@return string output
 ---@return integer code
 function Sh:exchange(command, timeout)
-  local left = countdown(timeout)
+  local t, left = self.terminal, countdown(timeout)
   -- __sk_end turns tracing off, so that it shows the command alone.
-  local mark, translated = self:begin(self.tracing and "set -x\n" .. command or command, left)
+  local begun, translated = self:begin(self.tracing and "set -x\n" .. command or command, left)
   local m, code, still_translated
-  if mark then m, code, still_translated = self:finish(mark, left()) end
-  if not m then self:abandon(command, mark, timeout) end
+  if begun then m, code, still_translated = self:finish(left()) end
+  if not m then
+    local screen, _, doing = t:screen(), t:state()
+    local outcome = self:recover() and "It was interrupted with ctrl+c, and the shell can run the next command."
+      or "ctrl+c did not bring the shell back, so it was closed."
+    sk.fail(("timed out after %s s waiting for %s to finish in %s"):format(timeout, abridged(command), t.name),
+      { kind = "timeout", screen = screen, notes = { doing, outcome } })
+  end
   if translated or still_translated then return (m.before:gsub("\r\n", "\n")), code end
   return m.before, code
+end
+
+--- Says whether a call of `exchange` on this shell is in progress, as it is for a handler.
+--- A flag would stay set after a stop that pcall cannot catch, such as ctrl+c in the REPL.
+---@private
+---@return boolean
+function Sh:in_exchange()
+  for level = 2, math.huge do
+    local frame = debug.getinfo(level, "f")
+    if not frame then break end
+    if frame.func == Sh.exchange and select(2, debug.getlocal(level, 1)) == self then return true end
+  end
+  return false
 end
 
 --- Runs a command, which may have many lines, and waits for it. The directory, variables and functions last until the next.
@@ -239,15 +253,14 @@ function Sh:run(command, options)
     if type(value) ~= "number" or value ~= value or value < 0 then usage "sh:run: timeout must be a number of seconds" end
     timeout = value
   end
-  if self.running then usage "sh:run: a handler cannot run a command while the shell is running another" end
+  if self.due then
+    if self:in_exchange() then usage "sh:run: a handler cannot run a command while the shell is running another" end
+    self:recover() -- the last call was cut short, as by an error in a handler
+  end
   if not t:alive() then
     sk.fail(("cannot run %s: %s has ended"):format(abridged(command), t.name), { kind = "exited", screen = t:screen() })
   end
-  self.running = true
-  local ok, output, code = pcall(self.exchange, self, command, timeout)
-  self.running = false
-  if not ok then error(output, 0) end
-  return output, code
+  return self:exchange(command, timeout)
 end
 
 --- Ends the shell and all that it started. That also happens when the script ends.
@@ -260,7 +273,7 @@ function Sh:close() self.terminal:close() end
 
 --- Starts a shell, and waits until it is ready. `PAGER` and `GIT_PAGER` are `cat`, unless `env` says otherwise.
 ---@param options? sk.shell.Options|string # A string is the `shell`.
----@return sk.shell.Shell
+---@return sk.shell.Session
 function M.start(options)
   if type(options) == "string" then options = { shell = options } end
   if options ~= nil and type(options) ~= "table" then usage("shell.start: the options must be a table, not %s", type(options)) end
@@ -288,7 +301,7 @@ function M.start(options)
   local setup = dialect.setup:gsub("\n", " "):gsub("MARK", "\\033" .. session)
   local ready, err = pcall(function()
     t:line(" " .. (rc and "" or dialect.prompt .. "; ") .. setup .. "; printf '\\033[H\\033[J'; __sk_begin 0 0; __sk_end")
-    t:expect(sh.mark .. "0;0;", { raw = true })
+    t:expect(sh.mark .. "0;=0;", { raw = true })
   end)
   if not ready then
     t:close()
