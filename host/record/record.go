@@ -25,6 +25,7 @@ type Recording struct {
 	end     *pause
 	exit    *term.Exit
 	secrets *term.Secrets
+	early   []string // pieces of secrets that the screen may show
 }
 
 // An action is one thing that the person did.
@@ -37,6 +38,7 @@ type action struct {
 	// pause is what came before the read that brought this action. If another action came first in that read, hurried is set.
 	*pause
 	hurried bool
+	ahead   bool // an Enter came first in that read, so the pause says nothing of what this action answers
 }
 
 type actionKind int
@@ -52,6 +54,8 @@ const (
 )
 
 func (a action) is(chord string) bool { return a.kind == pressed && a.text == chord }
+
+func (a action) entersLine() bool { return a.is("enter") || a.is("ctrl+j") }
 
 // A pause is the time from one input to the next, and how it ended.
 type pause struct {
@@ -80,7 +84,7 @@ func Interact(ctx context.Context, t *term.Terminal, o term.InteractOptions) (*R
 	if exit, done := t.Exit(); done {
 		r.exit = &exit
 	}
-	r.actions = findSecrets(l.actions, r.end, r.secrets)
+	r.actions, r.early = findSecrets(l.actions, r.end, r.secrets)
 	return r, err
 }
 
@@ -160,9 +164,10 @@ func (l *listener) note(actions []action) {
 	if len(actions) == 0 || !l.terminal.Alive() {
 		return
 	}
-	p := l.stop()
+	p, ahead := l.stop(), false
 	for i, a := range actions {
-		a.pause, a.hurried = p, i > 0
+		a.pause, a.hurried, a.ahead = p, i > 0, ahead
+		ahead = ahead || a.entersLine()
 		l.actions = append(l.actions, a)
 	}
 	l.watch()

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,7 @@ const atOnce = 30 * time.Millisecond
 type pacer struct {
 	p       *luagen.Program
 	secrets *term.Secrets
+	early   []string // as in Recording
 
 	last    *action       // nil at the start
 	base    *term.Screen  // the screen that last, or the run that it ends, was an answer to
@@ -139,7 +141,11 @@ func (w *pacer) cue(p *pause) string {
 	if base != nil {
 		base = w.secrets.RedactScreen(base)
 	}
-	return luagen.Cue(base, w.secrets.RedactScreen(p.screen), w.typed)
+	cue := luagen.Cue(base, w.secrets.RedactScreen(p.screen), append([]string{w.typed}, w.early...)...)
+	if slices.ContainsFunc(w.early, func(piece string) bool { return piece != "" && strings.Contains(cue, piece) }) {
+		return ""
+	}
+	return cue
 }
 
 // promptSign returns the "$" or its like that ends a prompt at the cursor, or "".

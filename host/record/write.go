@@ -12,7 +12,7 @@ import (
 // Write adds the recording to a script, whose Secrets must be the terminal's. from is the
 // screen that the steps so far lead to, or nil if they have only started the program.
 func (r *Recording) Write(p *luagen.Program, from *term.Screen) {
-	w := writer{p: p, pacer: pacer{p: p, secrets: r.secrets, base: from, settles: true}}
+	w := writer{p: p, pacer: pacer{p: p, secrets: r.secrets, early: r.early, base: from, settles: true}}
 	actions := dropTypos(r.actions, r.end)
 	spare := len(actions)
 	for r.exit != nil && spare > 1 && isImpatient(actions[spare-1], actions[spare-2]) {

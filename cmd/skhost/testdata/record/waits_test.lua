@@ -118,6 +118,30 @@ test.describe("a password", function()
     person.lacks(script, "half")
   end)
 
+  test.it("stays out when it is begun before the prompt", function()
+    local dir = sk.tempdir()
+    local t = person.record(dir, { "bash", "-c", "read; read -rsp 'Password: ' p" })
+    t:send "\ropen":wait "Password:"
+    person.type(t, "sesame\n")
+    local script = person.script(t, dir)
+    person.lacks(script, "open")
+    person.lacks(script, "sesame")
+  end)
+
+  test.it("stays out when a field of a form masks it", function()
+    local dir = sk.tempdir()
+    person.write(dir .. "/form", [[stty -echo -icanon; printf 'Log in [ '
+      while IFS= read -rn1 c && [ "$c" != $'\t' ]; do p+=$c; printf '*'; done; printf %s "$p" > got]])
+    local t = person.record(dir, { "bash", "form" })
+    t:wait "Log in"
+    person.type(t, "sesame")
+    t:wait "******"
+    t:key "tab"
+    person.lacks(person.script(t, dir), "sesame")
+    person.replay(dir, { SKHOST_SECRET = "another" })
+    test.equal(person.read(dir .. "/got"), "another")
+  end)
+
   test.it("is not asked for by the person's own words", function()
     local dir = sk.tempdir()
     local t = person.record(dir, { "bash", "--norc" })

@@ -33,6 +33,18 @@ test.it("vim", function()
   person.lacks(script, "SKHOST_SECRET")
 end)
 
+test.it("vim, with the cursor after the word password", function()
+  local dir = sk.tempdir()
+  person.write(dir .. "/config", "password: old\nuser: me\n")
+  local t = person.record(dir, { "vim", "-u", "DEFAULTS", "-i", "NONE", "-n", "config" })
+  t:wait "user: me"
+  t:type "W":wait "1,11"
+  person.type(t, "xxx")
+  t:key "escape":settle()
+  person.type(t, ":w result.txt\n:q!\n")
+  person.lacks(replays(t, dir, "password: \nuser: me\n"), "SKHOST_SECRET")
+end)
+
 test.it("nano", function()
   local dir = sk.tempdir()
   local t = person.record(dir, { "nano", "-I", "result.txt" })
