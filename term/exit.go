@@ -72,7 +72,6 @@ func (t *Terminal) exited(status syscall.WaitStatus) {
 	t.forgetEchoes()
 	t.stream.Finish()
 	t.records.flush()
-	t.interruptWrite()
 	t.announce()
 }
 
@@ -186,6 +185,11 @@ func (t *Terminal) hangUp() {
 	t.pty.fd = -1
 	t.pty.closeSlave()
 	_ = t.records.close() // it keeps its error for Close
+	t.resumeReading()
+	parked := t.reading.parked
 	t.mu.Unlock()
-	t.pty.master.Close() // outside the lock, since it waits for the reader
+	if parked != nil {
+		parked.Close() // outside the lock, since it waits for the reader
+	}
+	t.pty.master.Close()
 }

@@ -65,6 +65,14 @@ func ExpectAny(ctx context.Context, cases []Case, options ...ExpectOptions) (*Ma
 		if expired || !live {
 			return giveUp(w, searches, o.Raw, live)
 		}
+		if len(searches) == 1 && pause == Forever && searches[0].Terminal.readFor(w) {
+			continue
+		}
+		for _, s := range searches {
+			s.Terminal.mu.Lock()
+			s.Terminal.resumeReading()
+			s.Terminal.mu.Unlock()
+		}
 		if err := w.pause(pause); err != nil {
 			return nil, err
 		}

@@ -132,10 +132,7 @@ func (h *Handlers) post(t *Terminal) {
 	if !slices.Contains(h.queue, t) {
 		h.queue = append(h.queue, t)
 	}
-	select {
-	case h.posted <- struct{}{}:
-	default:
-	}
+	notify(h.posted)
 }
 
 // due returns a channel that is ready when there are handlers to run. Like pending and run, it allows a nil h.

@@ -111,7 +111,7 @@ func (t *Terminal) followSize(cols, rows int, tell func(cols, rows int)) {
 func (t *Terminal) forward(ctx context.Context, fd, stop int, escape key.Chord, o InteractOptions) error {
 	buf := make([]byte, readSize)
 	for {
-		ready, err := awaitInput(fd, stop)
+		ready, err := awaitFD(fd, readable, stop, Forever)
 		if !ready {
 			return err
 		}

@@ -1,67 +1,10 @@
 package term
 
 import (
-	"errors"
-	"sync"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/skhost/skhost/term/vt"
 )
-
-// readSize is more than a pty gives in one read.
-const readSize = 16 << 10
-
-// readBuffers are shared, so that an idle terminal holds none.
-var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
-
-// readOutput takes in the output until no process has the terminal open, or it is closed.
-func (t *Terminal) readOutput() {
-	_ = t.pty.conn.Read(func(uintptr) bool { // an error means that Close has come
-		for {
-			t.mu.Lock()
-			n, open := t.readOnce()
-			t.mu.Unlock()
-			if n == 0 {
-				return !open
-			}
-		}
-	})
-	<-t.child.Done()
-	t.hangUp()
-}
-
-// readOnce takes in one read of output without blocking. It runs under t.mu, so
-// that any goroutine can catch up with the program and the order still holds.
-func (t *Terminal) readOnce() (n int, open bool) {
-	if t.pty.fd < 0 {
-		return 0, false
-	}
-	buf := readBuffers.Get().(*[readSize]byte)
-	defer readBuffers.Put(buf)
-	n, err := unix.Read(t.pty.fd, buf[:])
-	for errors.Is(err, unix.EINTR) {
-		n, err = unix.Read(t.pty.fd, buf[:])
-	}
-	if n <= 0 {
-		return 0, errors.Is(err, unix.EAGAIN) // Linux reports the end as EIO
-	}
-	t.absorb(buf[:n])
-	return n, true
-}
-
-// catchUp takes in the output that the program has written so far, or as much as a pty can hold.
-func (t *Terminal) catchUp() {
-	const ptyHolds = 256 << 10
-	for total := 0; total < ptyHolds; {
-		n, _ := t.readOnce()
-		if n == 0 {
-			return
-		}
-		total += n
-	}
-}
 
 func (t *Terminal) absorb(p []byte) {
 	t.traffic.count++
@@ -86,7 +29,7 @@ func (t *Terminal) feed(p []byte) {
 func (t *Terminal) announce() {
 	for _, w := range t.watchers {
 		if w.concerned(t.stream) || t.exit != nil || t.closed {
-			w.wake()
+			notify(w.woken)
 		}
 	}
 	if t.nextHandler() != nil {

@@ -22,27 +22,57 @@ type device struct {
 }
 
 func openDevice(cols, rows int, echo bool) (*device, error) {
-	blocking, slave, err := pty.Open()
+	master, slave, err := pty.Open()
 	if err != nil {
 		return nil, err
 	}
-	defer blocking.Close()
-	d := &device{slave: slave, slaveFD: int(slave.Fd())}
-	// Only a descriptor that is non-blocking before os.NewFile sees it joins the
-	// runtime's poller, and the original is not (creack/pty#174).
-	if d.fd, err = unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0); err != nil {
-		slave.Close()
+	// Both are in the runtime's poller, and are put back in blocking mode by each call
+	// of Fd (creack/pty#174). Duplicates made in that mode are free of both troubles.
+	defer master.Close()
+	defer slave.Close()
+	d := &device{}
+	if d.slave, err = duplicate(int(slave.Fd()), slave.Name()); err != nil {
 		return nil, err
 	}
-	err = unix.SetNonblock(d.fd, true)
-	d.master = os.NewFile(uintptr(d.fd), "pty")
+	if d.master, err = duplicate(int(master.Fd()), master.Name()); err != nil {
+		d.slave.Close()
+		return nil, err
+	}
+	d.fd, d.slaveFD = int(d.master.Fd()), int(d.slave.Fd())
 	d.conn, _ = d.master.SyscallConn() // fails only for a nil file
-	if err = errors.Join(err, d.resize(cols, rows), d.configure(echo)); err != nil {
+	if err = errors.Join(unix.SetNonblock(d.fd, true), d.resize(cols, rows), d.configure(echo)); err != nil {
 		d.closeSlave()
 		d.master.Close()
 		return nil, err
 	}
 	return d, nil
+}
+
+// duplicate returns another handle on a descriptor. It joins the runtime's poller if the descriptor is non-blocking.
+func duplicate(fd int, name string) (*os.File, error) {
+	fd, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), name), nil
+}
+
+// What a descriptor can be ready for.
+const (
+	readable = unix.POLLIN
+	writable = unix.POLLOUT
+)
+
+// await blocks its thread until the master is ready or closed, or most has passed, and reports whether it did not time out.
+func (d *device) await(events int16, most time.Duration) (ready bool) {
+	err := d.conn.Control(func(fd uintptr) {
+		var err error
+		if ready, err = awaitFD(int(fd), events, -1, most); err != nil {
+			nap(min(most, time.Millisecond))
+			ready = most > 0
+		}
+	})
+	return ready || err != nil
 }
 
 func (d *device) configure(echo bool) error {

@@ -2,6 +2,7 @@ package term
 
 import (
 	"errors"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,12 +15,13 @@ const (
 	longestLine = 4095
 )
 
-// awaitInput blocks until fd or stop is readable, and reports whether only fd is.
-func awaitInput(fd, stop int) (bool, error) {
+// awaitFD blocks until fd is ready, stop is readable or most has passed, and reports
+// whether only the first happened. stop may be -1, and most Forever.
+func awaitFD(fd int, events int16, stop int, most time.Duration) (bool, error) {
+	fds, timeout := [2]unix.PollFd{{Fd: int32(fd), Events: events}, {Fd: int32(stop), Events: readable}}, unix.NsecToTimespec(int64(most))
 	for {
-		fds := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}, {Fd: int32(stop), Events: unix.POLLIN}}
-		if _, err := unix.Poll(fds, -1); !errors.Is(err, unix.EINTR) {
-			return err == nil && fds[1].Revents == 0, err
+		if _, err := unix.Ppoll(fds[:], &timeout, nil); !errors.Is(err, unix.EINTR) {
+			return fds[0].Revents != 0 && fds[1].Revents == 0, err
 		}
 	}
 }

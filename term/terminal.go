@@ -43,6 +43,7 @@ type Terminal struct {
 	handlers []*handler
 	echoes   echoes
 	traffic  traffic
+	reading  reading
 	replies  []byte // answers to queries that are not written yet
 	replying bool
 	held     heldScreen
@@ -98,6 +99,7 @@ func Spawn(argv []string, options ...Options) (*Terminal, error) {
 		return nil, err
 	}
 	t.probe = probe.New(t.child.Pid, cmd.TTY.Name())
+	t.reading = reading{until: after(lively), resume: make(chan struct{}, 1)}
 	t.workers.Go(t.readOutput)
 	go t.child.Wait(t.exited)
 	return t, nil
@@ -140,7 +142,7 @@ func spawnError(name string, err error) error {
 	cause := ""
 	switch {
 	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
-		cause = "out of file descriptors (a terminal takes three; close some, or raise ulimit -n): "
+		cause = "out of file descriptors (a terminal takes four; close some, or raise ulimit -n): "
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.ENXIO):
 		cause = "out of ptys (close some terminals, or raise the system's limit): "
 	case errors.Is(err, syscall.EAGAIN):
@@ -165,5 +167,9 @@ func (t *Terminal) Secrets() *Secrets { return t.opts.Secrets }
 func (t *Terminal) Screen() *Screen {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if !t.reading.until.IsZero() { // the background reader may be standing back
+		t.resumeReading()
+		t.catchUp()
+	}
 	return &Screen{t.visible()}
 }

@@ -66,6 +66,16 @@ func (w *waiter) pause(most time.Duration) error {
 	return w.runHandlers()
 }
 
+// interrupted reports, without blocking, whether a pause would have ended by now.
+func (w *waiter) interrupted(now time.Time) bool {
+	select {
+	case <-w.woken:
+		return true
+	default:
+		return w.ctx.Err() != nil || !now.Before(w.deadline) || w.handlers.pending()
+	}
+}
+
 func (w *waiter) runHandlers() error {
 	if err := w.ctx.Err(); err != nil {
 		return err
@@ -122,9 +132,10 @@ func (w *watcher) concerned(output *stream.Buffer) bool {
 	return w.scan.Advance() != nil || output.Holding()
 }
 
-func (w *waiter) wake() {
+// notify makes a channel with room for one ready, if it is not yet.
+func notify(c chan struct{}) {
 	select {
-	case w.woken <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }
@@ -134,6 +145,9 @@ func (t *Terminal) watch(w *watcher) (stop func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.watchers = append(t.watchers, w)
+	if w.scan == nil {
+		t.resumeReading()
+	}
 	return func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()

@@ -46,44 +46,36 @@ func (t *Terminal) write(ctx context.Context, data []byte, patience time.Duratio
 		return 0, err
 	}
 	defer t.writing.give()
+	// Nothing wakes a write to a full queue for a cancellation or an exit, so it looks up this often.
+	const glance = 20 * time.Millisecond
 	sent := 0
-	var failed error
-	// try writes what fits, and reports whether that was anything.
-	try := func(fd uintptr) bool {
-		n, err := unix.Write(int(fd), data[sent:])
-		if sent += max(n, 0); !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) {
-			failed = err
-		}
-		return n > 0 || failed != nil
-	}
-	err := t.pty.conn.Control(func(fd uintptr) { try(fd) })
-	if err != nil || failed != nil || sent == len(data) {
-		return sent, errors.Join(err, failed)
-	}
-
-	// The queue is full. Cancellation and the program's exit both cut the wait short by moving its deadline.
-	defer context.AfterFunc(ctx, t.interruptWrite)()
-	for sent < len(data) && failed == nil {
-		deadline := after(patience)
-		failed = t.pty.master.SetWriteDeadline(deadline)
-		if err := ctx.Err(); err != nil {
+	for progress := time.Now(); ; t.pty.await(writable, glance) {
+		var n int
+		var failed error
+		if err := t.pty.conn.Control(func(fd uintptr) { n, failed = unix.Write(int(fd), data[sent:]) }); err != nil {
 			return sent, err
 		}
-		if !t.Alive() {
-			return sent, os.ErrProcessDone
+		if sent += max(n, 0); sent == len(data) {
+			return sent, nil
 		}
-		switch err := t.pty.conn.Write(try); {
-		case !errors.Is(err, os.ErrDeadlineExceeded):
-			failed = errors.Join(failed, err)
-		case !time.Now().Before(deadline):
-			failed = errStalled
+		if n > 0 {
+			progress = time.Now()
+		}
+		t.mu.Lock()
+		t.resumeReading() // the program may be waiting to write
+		over := t.exit != nil
+		t.mu.Unlock()
+		switch {
+		case failed != nil && !errors.Is(failed, unix.EAGAIN) && !errors.Is(failed, unix.EINTR):
+			return sent, failed
+		case ctx.Err() != nil:
+			return sent, ctx.Err()
+		case over:
+			return sent, os.ErrProcessDone
+		case time.Since(progress) >= patience:
+			return sent, errStalled
 		}
 	}
-	return sent, failed
-}
-
-func (t *Terminal) interruptWrite() {
-	_ = t.pty.master.SetWriteDeadline(time.Unix(1, 0)) // a closed pty has no write to interrupt
 }
 
 // mostReplies bounds the answers that wait for a program which asks and does not read.
