@@ -81,9 +81,12 @@ func (t *Terminal) park() {
 		return
 	}
 	defer handle.Close()
-	conn, _ := handle.SyscallConn()    // fails only for a nil file
+	conn, _ := handle.SyscallConn() // fails only for a nil file
+	woken := false
 	_ = conn.Read(func(uintptr) bool { // an error means that hangUp has come
-		return t.pty.await(readable, 0)
+		done := woken || t.pty.await(readable, 0)
+		woken = true
+		return done
 	})
 }
 
