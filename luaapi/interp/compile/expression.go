@@ -7,10 +7,6 @@ import (
 	"github.com/skhost/skhost/luaapi/interp/number"
 )
 
-// all asks a call or "..." for every value that it has. The VM's operands
-// count values from one, and take zero for all.
-const all = -1
-
 func constant(e ast.Expr) (lua.LValue, bool) {
 	switch e := e.(type) {
 	case *ast.NilExpr:
@@ -42,16 +38,6 @@ func isNumeric(e ast.Expr) bool {
 	return false
 }
 
-func isMultiple(e ast.Expr) bool {
-	switch e := e.(type) {
-	case *ast.FuncCallExpr:
-		return !e.AdjustRet
-	case *ast.Comma3Expr:
-		return !e.AdjustRet
-	}
-	return false
-}
-
 // keyed picks the quicker opcode where a key is a string constant.
 func keyed(key ast.Expr, general, forString int) int {
 	if _, ok := key.(*ast.StringExpr); ok {
@@ -65,95 +51,6 @@ func flag(b bool) int {
 		return 1
 	}
 	return 0
-}
-
-func (f *function) localRegister(e ast.Expr) (int, bool) {
-	if name, ok := e.(*ast.IdentExpr); ok {
-		if v := f.resolve(name.Value); v != nil && v.owner == f {
-			return v.register, true
-		}
-	}
-	return 0, false
-}
-
-// push evaluates e into a new register.
-func (f *function) push(e ast.Expr) int {
-	r := f.free
-	f.evaluate(e, r)
-	f.reserve(r+1, e.Line())
-	return r
-}
-
-// register returns a register that holds e: a local's own, or a new one.
-func (f *function) register(e ast.Expr) int {
-	if r, ok := f.localRegister(e); ok {
-		return r
-	}
-	return f.push(e)
-}
-
-// operand returns a register or a constant that holds e.
-func (f *function) operand(e ast.Expr) int {
-	if v, ok := constant(e); ok {
-		return f.constantOperand(v, e.Line())
-	}
-	return f.register(e)
-}
-
-func (f *function) constantOperand(v lua.LValue, line int) int {
-	if i := f.pool.add(v, false); 0 <= i && i < constantBit {
-		return i | constantBit
-	}
-	return f.pushConstant(v, line)
-}
-
-func (f *function) pushConstant(v lua.LValue, line int) int {
-	r := f.free
-	f.reserve(r+1, line)
-	f.loadConstant(r, v, line)
-	return r
-}
-
-// pushMultiple evaluates a call or "..." into want new registers.
-func (f *function) pushMultiple(e ast.Expr, want int) {
-	first := f.free
-	if call, ok := e.(*ast.FuncCallExpr); ok {
-		f.call(call, lua.OP_CALL, want)
-	} else if f.isVararg {
-		f.emit(lua.OP_VARARG, first, want+1, 0, e.Line())
-	} else {
-		fail(e.Line(), "cannot use '...' outside a vararg function")
-	}
-	f.reserve(first+max(want, 0), e.Line())
-}
-
-// pushList evaluates a list into exactly want new registers.
-func (f *function) pushList(list []ast.Expr, want, line int) {
-	end := f.free + want
-	for i, e := range list {
-		if i == len(list)-1 && isMultiple(e) {
-			f.pushMultiple(e, max(0, end-f.free))
-		} else {
-			f.push(e)
-		}
-	}
-	if f.free < end {
-		f.emit(lua.OP_LOADNIL, f.free, end-1, 0, line)
-	}
-	f.reserve(end, line)
-}
-
-// pushAll evaluates a list with all the values of its last item. It returns how
-// many values there are from register first up, or all if only the VM can tell.
-func (f *function) pushAll(list []ast.Expr, first int) int {
-	for i, e := range list {
-		if i == len(list)-1 && isMultiple(e) {
-			f.pushMultiple(e, all)
-			return all
-		}
-		f.push(e)
-	}
-	return f.free - first
 }
 
 // evaluate puts one value of e in a register: a local's, which only the last
@@ -265,70 +162,6 @@ func (f *function) operator(fn *lua.LFunction, to, line int, operands ...ast.Exp
 	}
 	f.note(f.emit(lua.OP_CALL, base, len(operands)+1, 2, line), operands...)
 	f.move(to, base, line)
-}
-
-// logical evaluates "and" or "or" into the first free register.
-func (f *function) logical(e *ast.LogicalOpExpr) {
-	var right, end label
-	r, left, isOr := f.free, e.Lhs, e.Operator == "or"
-	if and, ok := left.(*ast.LogicalOpExpr); ok && isOr && and.Operator == "and" {
-		f.branch(and.Lhs, false, &right) // in "a and b or c", a is never the result
-		left = and.Rhs
-	}
-	f.push(left)
-	f.free = r
-	f.emit(lua.OP_TEST, r, 0, flag(isOr), e.Line())
-	f.jump(lua.OP_JMP, 0, &end, e.Line())
-	f.bind(&right)
-	f.push(e.Rhs)
-	f.bind(&end)
-}
-
-// branch jumps if the truth of e is when, and else falls through.
-func (f *function) branch(expr ast.Expr, when bool, to *label) {
-	line, top := expr.Line(), f.free
-	f.descend(line)
-	defer func() { f.free = top; f.nesting-- }()
-	if v, ok := constant(expr); ok {
-		if lua.LVAsBool(v) == when {
-			f.jump(lua.OP_JMP, 0, to, line)
-		}
-		return
-	}
-	switch e := expr.(type) {
-	case *ast.UnaryNotOpExpr:
-		f.branch(e.Expr, !when, to)
-		return
-	case *ast.LogicalOpExpr:
-		var past label
-		if decides := e.Operator == "or"; decides == when {
-			f.branch(e.Lhs, when, to)
-		} else {
-			f.branch(e.Lhs, decides, &past)
-		}
-		f.branch(e.Rhs, when, to)
-		f.bind(&past)
-		return
-	case *ast.RelationalOpExpr:
-		a, b := f.operand(e.Lhs), f.operand(e.Rhs)
-		op := lua.OP_EQ
-		switch e.Operator {
-		case "~=":
-			when = !when
-		case "<":
-			op = lua.OP_LT
-		case "<=":
-			op = lua.OP_LE
-		case ">":
-			op, a, b = lua.OP_LT, b, a
-		case ">=":
-			op, a, b = lua.OP_LE, b, a
-		}
-		f.emit(op, flag(when), a, b, line)
-	default:
-		f.emit(lua.OP_TEST, f.register(e), 0, flag(when), line)
-	}
-	f.jump(lua.OP_JMP, 0, to, line)
 }
 
 // methodLine returns the line of the next ":name". The parser gives a whole
