@@ -25,7 +25,7 @@ import (
 // Config adds what the sk module needs to the configuration of a Lua state.
 type Config struct {
 	interp.Config
-	// Libraries holds the bundled libraries, as sk/NAME.lua.
+	// Libraries holds the bundled libraries, as sk/NAME.lua, and their private parts in sk/NAME/.
 	Libraries fs.FS
 	// Timeout is the default of every wait; zero means 10 s.
 	Timeout time.Duration
@@ -91,33 +91,39 @@ func New(cfg Config) (*API, error) {
 	sk := a.module("sk")
 	state.L.SetGlobal("sk", sk)
 	state.Preload("sk", func(L *lua.LState) int { L.Push(sk); return 1 })
-	for _, name := range libraryNames(cfg.Libraries) {
+	for _, name := range slices.Concat(libraryNames(cfg.Libraries), moduleNames(cfg.Libraries, "sk/*/*.lua")) {
 		state.Preload(name, a.loadLibrary)
 	}
 	return a, nil
 }
 
 // libraryNames lists the bundled libraries as require knows them.
-func libraryNames(libraries fs.FS) (names []string) {
+func libraryNames(libraries fs.FS) []string { return moduleNames(libraries, "sk/*.lua") }
+
+func moduleNames(libraries fs.FS, pattern string) (names []string) {
 	if libraries == nil {
 		return nil
 	}
-	files, _ := fs.ReadDir(libraries, "sk") // there may be none
+	files, _ := fs.Glob(libraries, pattern) // it fails only for a bad pattern
 	for _, file := range files {
-		if name, ok := strings.CutSuffix(file.Name(), ".lua"); ok {
-			names = append(names, "sk."+name)
-		}
+		names = append(names, strings.ReplaceAll(strings.TrimSuffix(file, ".lua"), "/", "."))
 	}
 	return names
 }
 
 func librarySource(libraries fs.FS, name string) (string, error) {
-	source, err := fs.ReadFile(libraries, strings.Replace(name, ".", "/", 1)+".lua")
+	source, err := fs.ReadFile(libraries, strings.ReplaceAll(name, ".", "/")+".lua")
 	return string(source), err
 }
 
 // bundled reports whether a position is in a library that loadLibrary loaded.
 func bundled(file string) bool { return strings.HasPrefix(file, "<sk.") }
+
+// libraryOf names the library that a bundled position is in, also from one of its private parts.
+func libraryOf(file string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(strings.Trim(file, "<>"), "sk."), ".")
+	return "sk." + name
+}
 
 func (a *API) loadLibrary(thread *lua.LState) int {
 	name := thread.CheckString(1)

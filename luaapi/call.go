@@ -109,7 +109,7 @@ func (c *call) describeStep() Step {
 	s := Step{Name: c.fn.name}
 	stack := c.state.Stack()
 	if i := slices.IndexFunc(stack, func(f interp.Frame) bool { return f.File != "" }); i >= 0 && bundled(stack[i].File) {
-		s.Library = strings.Trim(stack[i].File, "<>")
+		s.Library = libraryOf(stack[i].File)
 	}
 	if frames := usersFrames(stack); len(frames) > 0 {
 		s.File, s.Line = frames[0].File, frames[0].Line

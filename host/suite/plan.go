@@ -151,6 +151,7 @@ func (f *file) plan() *node {
 		}
 	}
 	root := &node{table: f.root(), group: true, timeout: cmp.Or(f.Timeout, DefaultTimeout)}
+	root.readOptions()
 	read(root)
 	if len(tests) == 0 {
 		r := f.begin(outsideTests, 0)
@@ -165,14 +166,19 @@ func (n *node) child(table *lua.LTable) *node {
 	c := &node{table: table, parent: n, names: append(slices.Clone(n.names), table.RawGetString("name").String()),
 		line: int(lua.LVAsNumber(table.RawGetString("line"))), group: table.RawGetString("children") != lua.LNil,
 		timeout: n.timeout, skipped: n.skipped, reason: n.reason}
-	if seconds, ok := table.RawGetString("timeout").(lua.LNumber); ok {
-		c.timeout, _ = luaapi.Timeout(float64(seconds))
-	}
-	if skip := table.RawGetString("skip"); lua.LVAsBool(skip) {
-		c.skipped, c.reason = true, lua.LVAsString(skip)
-	}
+	c.readOptions()
 	n.children = append(n.children, c)
 	return c
+}
+
+// readOptions puts a node's own options in place of those that it inherited.
+func (n *node) readOptions() {
+	if seconds, ok := n.table.RawGetString("timeout").(lua.LNumber); ok {
+		n.timeout, _ = luaapi.Timeout(float64(seconds))
+	}
+	if skip := n.table.RawGetString("skip"); lua.LVAsBool(skip) {
+		n.skipped, n.reason = true, lua.LVAsString(skip)
+	}
 }
 
 // choose deals a file's tests out to the shards in the order of their names. Neither the
