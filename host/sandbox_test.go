@@ -20,6 +20,9 @@ func TestSandboxShutsEachDoor(t *testing.T) {
 		`os.tmpname()`, `dofile("there.lua")`, `assert(loadfile("there.lua"))`,
 		`sk.run("touch new")`, `sk.tempdir()`, `sk.emulator():screen():save("new.txt")`, `sk.spawn("cat"):interact()`,
 		`sk.spawn {"cat", log = "new"}`, `sk.spawn({"cat"}, {cast = "new"})`, `sk.spawn {"cat", keep = true}`,
+		`sk.spool(".")`, `sk.watch(".", {})`, `sk.spawn("cat"):listen(".")`, `require("sk.test").need("sh")`,
+		`require("sk.shell").start {shell = "/bin/sh", log = "new"}`, `require("sk.ghostty").connect(".")`, `require("sk.vscode").connect(".")`,
+		`require("sk.ghostty").launch {bin = "/bin/sh"}`, `require("sk.vscode").launch {bin = "/bin/sh"}`,
 	} {
 		if e := scriptError(t, h.RunString(t.Context(), "a.lua", source)); e.Kind != "denied" {
 			t.Errorf("%s: got kind %s, %v", source, e.Kind, e)

@@ -125,7 +125,11 @@ func (r *Result) Details() string {
 }
 
 func (r *Result) sources() trace.Sources {
-	return trace.Sources{Dir: r.suite.Host.Dir, FS: r.suite.Host.FS}
+	sources := trace.Sources{Dir: r.suite.Host.Dir, FS: r.suite.Host.FS}
+	if r.suite.Host.Sandbox {
+		sources.Only = r.File
+	}
+	return sources
 }
 
 // WriteTrace writes the page of a failure, if traces are wanted. Call it once all files have ended.

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/clipperhouse/displaywidth"
-
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/vt"
@@ -80,31 +78,6 @@ func shoot(t *term.Terminal) Shot {
 		label += ", which " + exit.String()
 	}
 	return Shot{label, t.Screen()}
-}
-
-// Redacted returns the failure as printable text, without secrets that may have come to light since.
-func (f Failure) Redacted(secrets *term.Secrets) Failure {
-	clean := func(text string) string { return luaapi.Printable(secrets.Redact(text)) }
-	f.Screens, f.Notes = slices.Clone(f.Screens), slices.Clone(f.Notes)
-	for i, shot := range f.Screens {
-		screen := secrets.RedactScreen(shot.Screen)
-		// A message may quote rows, and a secret that wraps is whole in none of them.
-		for row := 1; row <= screen.Rows && screen != shot.Screen; row++ {
-			if was := shot.Screen.Line(row); was != screen.Line(row) {
-				f.Message = strings.ReplaceAll(f.Message, was+"\n", screen.Line(row)+"\n")
-			}
-		}
-		f.Screens[i] = Shot{clean(shot.Label), screen}
-	}
-	for i, note := range f.Notes {
-		f.Notes[i] = clean(note)
-	}
-	lines := strings.Split(clean(f.Message), "\n")
-	for i, line := range lines {
-		lines[i] = displaywidth.TruncateString(line, maxLine, "…")
-	}
-	f.Message, f.Traceback = strings.Join(lines, "\n"), clean(f.Traceback)
-	return f
 }
 
 // Within returns the innermost line of script that led to the failure. If there is none, it

@@ -16,12 +16,17 @@ type Sources struct {
 	// Dir and FS are as in the configuration of the host that ran the files.
 	Dir string
 	FS  fs.FS
+	// Only, if set, is the one file to quote. A script can give a chunk the name of any file.
+	Only string
 
 	files map[string][]string
 }
 
 // read returns nothing for a file that it cannot read, since a quotation is a courtesy.
 func (s *Sources) read(path string) (data []byte) {
+	if s.Only != "" && path != s.Only {
+		return nil
+	}
 	if s.FS != nil {
 		data, _ = fs.ReadFile(s.FS, path)
 		return data
@@ -35,8 +40,8 @@ func (s *Sources) read(path string) (data []byte) {
 	return data
 }
 
-// Line returns a line without its indentation, or "". What follows a call of t:secret
-// is left out: the call may not have run, or may spell its text with escapes.
+// Line returns a line without its indentation, or "". What follows a call of t:secret or
+// sk.secret is left out: the call may not have run, or may spell its text with escapes.
 func (s *Sources) Line(path string, number int) string {
 	lines, known := s.files[path]
 	if !known {
@@ -50,8 +55,10 @@ func (s *Sources) Line(path string, number int) string {
 		return ""
 	}
 	line := strings.TrimSpace(lines[number-1])
-	if before, _, found := strings.Cut(line, ":secret"); found {
-		return before + ":secret(" + string(luaapi.Withheld) + ")"
+	for _, call := range [...]string{":secret", "sk.secret"} {
+		if before, _, found := strings.Cut(line, call); found {
+			line = before + call + "(" + string(luaapi.Withheld) + ")"
+		}
 	}
 	return line
 }
