@@ -239,13 +239,14 @@ end
 --- A code other than 0 is not an error. At the timeout the command gets ctrl+c and the call raises;
 --- if that does not end the command, the shell is closed.
 ---@param command string
----@param options? {timeout: number?} # In seconds; by default the terminal's `timeout`.
+---@param options? {timeout: number?}|number # In seconds; by default the terminal's `timeout`.
 ---@return string output # Its standard output and standard error, byte for byte.
 ---@return integer code # Its exit code, or the shell's if the command ended the shell.
 function Sh:run(command, options)
   if getmetatable(self) ~= Sh then usage "sh:run: call it with a colon, as in sh:run(command)" end
   if type(command) ~= "string" then usage("sh:run: the command must be a string, not %s", type(command)) end
   if command:find("\0", 1, true) then usage "sh:run: a command cannot hold a NUL byte" end
+  if type(options) == "number" then options = { timeout = options } end
   if options ~= nil and type(options) ~= "table" then usage("sh:run: the options must be a table, not %s", type(options)) end
   local t, timeout = self.terminal, self.terminal.timeout
   for name, value in pairs(options or {}) do
