@@ -6,25 +6,26 @@ import (
 
 	"github.com/skhost/skhost/host"
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/termtest"
 )
 
 func BenchmarkStartUp(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		h, err := host.New(host.Config{})
-		must(b, err)
-		must(b, h.RunString(b.Context(), "a.lua", "return sk.now()"))
-		must(b, h.Close())
+		termtest.Must(b, err)
+		termtest.Must(b, h.RunString(b.Context(), "a.lua", "return sk.now()"))
+		termtest.Must(b, h.Close())
 	}
 }
 
 // benchLua times b.N rounds of a loop's body, after the setup has run.
 func benchLua(b *testing.B, setup, body string) {
 	h := newHost(b, host.Config{})
-	must(b, h.RunString(b.Context(), "setup", setup))
+	termtest.Must(b, h.RunString(b.Context(), "setup", setup))
 	b.ReportAllocs()
 	b.ResetTimer()
-	must(b, h.RunString(b.Context(), "body", fmt.Sprintf("for _ = 1, %d do %s end", b.N, body)))
+	termtest.Must(b, h.RunString(b.Context(), "body", fmt.Sprintf("for _ = 1, %d do %s end", b.N, body)))
 	b.StopTimer()
 }
 
@@ -35,7 +36,7 @@ func BenchmarkRoundTrip(b *testing.B) {
 	})
 	b.Run("go", func(b *testing.B) {
 		t, err := term.Spawn([]string{"cat"}, term.Options{NoEcho: true})
-		must(b, err)
+		termtest.Must(b, err)
 		defer t.Close()
 		b.ReportAllocs()
 		for b.Loop() {

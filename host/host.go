@@ -155,9 +155,9 @@ func (h *Host) setArgs(script string) []lua.LValue {
 //
 // A function may take a context.Context first and return an error last, which is raised
 // in Lua. Strings, []byte, *term.Terminal, *term.Screen and lua.LValue cross as they are,
-// and the host owns a terminal that it is given. A map[string]any becomes a table by these
-// same rules. Other values cross as encoding/json would carry them. A lua.LGFunction is
-// called as it is.
+// and the host owns a terminal that it is given. A time.Duration is seconds. A slice or a
+// map[string]any becomes a table by these same rules. Other values cross as encoding/json
+// would carry them. A lua.LGFunction is called as it is.
 func (h *Host) Register(name string, value any) error {
 	v, err := h.api.Value(name, value)
 	if err != nil {

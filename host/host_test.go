@@ -18,21 +18,15 @@ import (
 
 	"github.com/skhost/skhost/host"
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/termtest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newHost(t testing.TB, cfg host.Config) *host.Host {
 	h, err := host.New(cfg)
-	must(t, err)
-	t.Cleanup(func() { must(t, h.Close()) })
+	termtest.Must(t, err)
+	t.Cleanup(func() { termtest.Must(t, h.Close()) })
 	return h
 }
 
@@ -57,7 +51,7 @@ func TestConfig(t *testing.T) {
 			"lib/far.lua":  {Data: []byte(`return "far"`)},
 		},
 	})
-	must(t, h.RunFile(t.Context(), "app/main.lua"))
+	termtest.Must(t, h.RunFile(t.Context(), "app/main.lua"))
 	if want := "app/main.lua\tx\ttyped\tnear\tfar\tnil\n"; out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}
@@ -65,7 +59,7 @@ func TestConfig(t *testing.T) {
 		t.Errorf("the program wrote %q: %v", made, err)
 	}
 	_, err := os.Stat(filepath.Join(dir, "log"))
-	must(t, err)
+	termtest.Must(t, err)
 	if err := h.RunFile(t.Context(), "missing.lua"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v for a missing script", err)
 	}
@@ -73,7 +67,7 @@ func TestConfig(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	h := newHost(t, host.Config{})
-	must(t, h.Register("explode", func() { panic("bang") }))
+	termtest.Must(t, h.Register("explode", func() { panic("bang") }))
 	for source, kind := range map[string]term.Kind{
 		"\nlocal = 1": "syntax", "\nerror('x')": "script", "\nexplode()": "internal", "\nsk.spawn {'no-such-program'}": "spawn",
 	} {
@@ -89,7 +83,7 @@ func TestErrors(t *testing.T) {
 	if e, ok := errors.AsType[*host.ExitError](h.RunString(t.Context(), "a.lua", "os.exit(3)")); !ok || e.Code != 3 {
 		t.Errorf("got %v, want status 3", e)
 	}
-	must(t, h.RunString(t.Context(), "a.lua", "os.exit(0) error('went on')"))
+	termtest.Must(t, h.RunString(t.Context(), "a.lua", "os.exit(0) error('went on')"))
 }
 
 func TestContextStopsEverything(t *testing.T) {
@@ -103,12 +97,12 @@ func TestContextStopsEverything(t *testing.T) {
 		h := newHost(t, host.Config{Timeout: term.Forever})
 		ctx, cancel := context.WithCancelCause(t.Context())
 		cause := errors.New("enough")
-		must(t, h.Register("cancel_soon", func() { time.AfterFunc(10*time.Millisecond, func() { cancel(cause) }) }))
+		termtest.Must(t, h.Register("cancel_soon", func() { time.AfterFunc(10*time.Millisecond, func() { cancel(cause) }) }))
 		err := h.RunString(ctx, "a.lua", "local t = sk.spawn {'sleep', 600} cancel_soon() "+source)
 		if e := scriptError(t, err); !errors.Is(err, context.Canceled) || !errors.Is(err, cause) || e.Kind != "stopped" || e.Message != "enough" {
 			t.Errorf("%s: got kind %s, %v", source, e.Kind, err)
 		}
-		must(t, h.RunString(t.Context(), "b.lua", "assert(1 + 1 == 2)"))
+		termtest.Must(t, h.RunString(t.Context(), "b.lua", "assert(1 + 1 == 2)"))
 	}
 }
 
@@ -116,7 +110,7 @@ func TestCloseStopsTheScriptAndCleansUp(t *testing.T) {
 	h := newHost(t, host.Config{})
 	var dir string
 	started, done := make(chan *term.Terminal), make(chan error)
-	must(t, h.Register("started", func(t *term.Terminal, temp string) { dir = temp; started <- t }))
+	termtest.Must(t, h.Register("started", func(t *term.Terminal, temp string) { dir = temp; started <- t }))
 	go func() {
 		done <- h.RunString(t.Context(), "a.lua", `started(sk.spawn {"cat"}, sk.tempdir()) sk.sleep(math.huge)`)
 	}()
@@ -124,7 +118,7 @@ func TestCloseStopsTheScriptAndCleansUp(t *testing.T) {
 	if err := h.RunString(t.Context(), "b.lua", ""); err == nil {
 		t.Error("two scripts ran at once")
 	}
-	must(t, h.Close())
+	termtest.Must(t, h.Close())
 	if err := <-done; !errors.Is(err, host.ErrClosed) {
 		t.Errorf("the script ended with %v", err)
 	}
@@ -147,20 +141,24 @@ func TestRegister(t *testing.T) {
 		"app.sum":     func(first float64, rest ...int) float64 { return first + float64(len(rest)) },
 		"bytes":       func(b []byte, s string) (string, []byte) { return s, b },
 		"tag":         func(_ context.Context, u user) (*user, error) { u.Tags = append(u.Tags, "new"); return &u, nil },
+		"words":       func(s string) []string { return append([]string(nil), strings.Fields(s)...) },
+		"later":       func(d time.Duration) (string, time.Duration) { return d.String(), d + time.Second },
 		"refuse":      func() error { return refused },
 		"title":       func(s *term.Screen) int { return s.Cols },
 		"raw":         func(L *lua.LState) int { L.Push(lua.LNumber(L.GetTop())); return 1 },
 		"start":       func() (*term.Terminal, error) { return term.Spawn([]string{"cat"}) },
 	} {
-		must(t, h.Register(name, value))
+		termtest.Must(t, h.Register(name, value))
 	}
-	must(t, h.Preload("db", map[string]any{"name": "test", "double": func(n int) int { return 2 * n }}))
+	termtest.Must(t, h.Preload("db", map[string]any{"name": "test", "double": func(n int) int { return 2 * n }}))
 	h.PreloadSource("greeting", `return "hello"`)
-	must(t, h.RunFile(t.Context(), "testdata/register.lua"))
+	termtest.Must(t, h.RunFile(t.Context(), "testdata/register.lua"))
 	if err := h.RunString(t.Context(), "a.lua", "refuse()"); !errors.Is(err, refused) {
 		t.Errorf("got %v, want the function's error", err)
 	}
-	if h.Register("c", make(chan int)) == nil || h.Register("print.x", 1) == nil {
+	cycle := []any{nil}
+	cycle[0] = cycle
+	if h.Register("c", make(chan int)) == nil || h.Register("cycle", cycle) == nil || h.Register("print.x", 1) == nil {
 		t.Error("Register took what it cannot do")
 	}
 }

@@ -13,13 +13,13 @@ import (
 func TestAnotherModuleEmbedsHost(t *testing.T) {
 	goTool, dir := termtest.Need(t, "go"), t.TempDir()
 	root, err := filepath.Abs("..")
-	must(t, err)
-	must(t, os.CopyFS(dir, os.DirFS("testdata/embedder")))
+	termtest.Must(t, err)
+	termtest.Must(t, os.CopyFS(dir, os.DirFS("testdata/embedder")))
 	// The same requirements as ours, so that nothing has to be downloaded.
 	for _, name := range []string{"go.mod", "go.sum"} {
 		data, err := os.ReadFile(filepath.Join(root, name))
-		must(t, err)
-		must(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
+		termtest.Must(t, err)
+		termtest.Must(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
 	}
 	run := func(args ...string) string {
 		cmd := exec.CommandContext(t.Context(), goTool, args...)

@@ -8,11 +8,12 @@ import (
 	"testing"
 
 	"github.com/skhost/skhost/host"
+	"github.com/skhost/skhost/term/termtest"
 )
 
 func TestSandboxShutsEachDoor(t *testing.T) {
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "there.lua"), []byte("return 1"), 0o600))
+	termtest.Must(t, os.WriteFile(filepath.Join(dir, "there.lua"), []byte("return 1"), 0o600))
 	h := newHost(t, host.Config{Dir: dir, Env: []string{"A=1"}, Sandbox: true, AllowSpawn: func(host.Command) error { return nil }})
 	for _, source := range []string{
 		`io.open("new", "w")`, `io.open("there.lua")`, `io.lines("there.lua")`, `io.input("there.lua")`, `io.output("new")`,
@@ -28,7 +29,7 @@ func TestSandboxShutsEachDoor(t *testing.T) {
 			t.Errorf("%s: got kind %s, %v", source, e.Kind, e)
 		}
 	}
-	must(t, h.RunString(t.Context(), "a.lua", `
+	termtest.Must(t, h.RunString(t.Context(), "a.lua", `
 		package.path = "./?.lua"
 		assert(not pcall(require, "there"))
 		assert(os.getenv "A" == nil and os.getenv "PATH" == nil)

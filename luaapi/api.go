@@ -59,7 +59,7 @@ type API struct {
 	spare    *call
 	ascii    [utf8.RuneSelf]lua.LValue // the texts of cells
 	json     jsonMarks
-	nesting  int // of the maps that Value is converting
+	nesting  int // of the maps and slices that Value is converting
 
 	matchText, matchConcat *lua.LFunction // the metamethods that matches share
 

@@ -12,21 +12,15 @@ import (
 
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/termtest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newAPI(t testing.TB, cfg luaapi.Config) *luaapi.API {
 	a, err := luaapi.New(cfg)
-	must(t, err)
-	t.Cleanup(func() { must(t, a.Close()) })
+	termtest.Must(t, err)
+	t.Cleanup(func() { termtest.Must(t, a.Close()) })
 	return a
 }
 
@@ -64,7 +58,7 @@ func TestErrorsBlameTheUser(t *testing.T) {
 
 func TestSecretsLeaveNoTrace(t *testing.T) {
 	a := newAPI(t, luaapi.Config{})
-	must(t, run(t, a, `_, early = pcall(sk.fail, "hunter2"); sk.spawn("stty -echo; read p"):secret "hunter2"`))
+	termtest.Must(t, run(t, a, `_, early = pcall(sk.fail, "hunter2"); sk.spawn("stty -echo; read p"):secret "hunter2"`))
 	for _, source := range []string{
 		`error("got " .. "hunter2")`, `error({message = "hunter2"})`, `error(early)`, `hunter2 hunter2`,
 		`local function hunter2() error("x") end` + "\nhunter2()", `loadstring("error('hunter2')")()`,
@@ -89,7 +83,7 @@ func TestObserver(t *testing.T) {
 			t.Errorf("%s has no time", s.Name)
 		}
 	})
-	must(t, run(t, a, `local t = sk.spawn "stty -echo; cat"
+	termtest.Must(t, run(t, a, `local t = sk.spawn "stty -echo; cat"
 		t:secret("pw", 30):screen()
 		t:key("a", "b"):send("pw!")
 		pcall(require("sk.lib").await, t)
@@ -106,14 +100,14 @@ func TestObserver(t *testing.T) {
 func TestTerminalsFromGo(t *testing.T) {
 	a := newAPI(t, luaapi.Config{})
 	cat, err := term.Spawn([]string{"cat"}, a.TerminalOptions())
-	must(t, err)
-	must(t, a.Adopt(cat))
+	termtest.Must(t, err)
+	termtest.Must(t, a.Adopt(cat))
 	a.State().L.SetGlobal("t", a.TerminalValue(cat))
-	must(t, run(t, a, `t:line("hi"):expect("hi"); other = sk.spawn {"cat"}; for _ = 1, 20 do sk.spawn {"true"}:close() end`))
+	termtest.Must(t, run(t, a, `t:line("hi"):expect("hi"); other = sk.spawn {"cat"}; for _ = 1, 20 do sk.spawn {"true"}:close() end`))
 	if want := []*term.Terminal{cat, luaapi.TerminalOf(a.State().L.GetGlobal("other"))}; !slices.Equal(a.Terminals(), want) {
 		t.Errorf("got %d terminals, want the two that are open, in order", len(a.Terminals()))
 	}
-	must(t, a.Release())
+	termtest.Must(t, a.Release())
 	if cat.Alive() || run(t, a, `sk.spawn {"cat"}`) == nil || len(a.Terminals()) > 0 {
 		t.Error("a terminal outlived Release")
 	}
@@ -121,7 +115,7 @@ func TestTerminalsFromGo(t *testing.T) {
 
 func TestCompletion(t *testing.T) {
 	a := newAPI(t, luaapi.Config{})
-	must(t, run(t, a, "s = sk.emulator():screen()"))
+	termtest.Must(t, run(t, a, "s = sk.emulator():screen()"))
 	L := a.State().L
 	if got := a.Members(a.Member(L.GetGlobal("sk"), "json")); !slices.Equal(got, []string{"array", "decode", "encode", "null"}) {
 		t.Errorf("sk.json has %q", got)

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
+	"time"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -19,6 +21,11 @@ import (
 func (a *API) Value(name string, value any) (lua.LValue, error) {
 	if v := reflect.ValueOf(value); !v.IsValid() || (v.Kind() == reflect.Pointer || v.Kind() == reflect.Func) && v.IsNil() {
 		return lua.LNil, nil
+	}
+	a.nesting++
+	defer func() { a.nesting-- }()
+	if a.nesting > maxJSONDepth {
+		return nil, errTooDeep
 	}
 	switch value := value.(type) {
 	case lua.LValue:
@@ -33,17 +40,14 @@ func (a *API) Value(name string, value any) (lua.LValue, error) {
 		return lua.LString(value), nil
 	case float64:
 		return lua.LNumber(value), nil
+	case time.Duration:
+		return lua.LNumber(value.Seconds()), nil
 	case *term.Screen:
 		return a.ScreenValue(value), nil
 	case *term.Terminal:
 		err := a.Adopt(value)
 		return a.TerminalValue(value), err
 	case map[string]any:
-		if a.nesting++; a.nesting > maxJSONDepth {
-			a.nesting--
-			return nil, errTooDeep
-		}
-		defer func() { a.nesting-- }()
 		table := a.state.L.CreateTable(0, len(value))
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			member, err := a.Value(name+"."+key, value[key])
@@ -54,14 +58,30 @@ func (a *API) Value(name string, value any) (lua.LValue, error) {
 		}
 		return table, nil
 	}
-	if v := reflect.ValueOf(value); v.Kind() == reflect.Func {
+	switch v := reflect.ValueOf(value); {
+	case v.Kind() == reflect.Func:
 		return a.goFunction(name, v), nil
+	case v.Kind() == reflect.Slice && v.Type().NumMethod() == 0: // a method may say how it is encoded
+		return a.goList(name, v)
 	}
 	data, err := json.Marshal(value)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return a.fromJSON(data, lua.LNil)
+}
+
+// goList converts a slice item by item. By way of JSON, a nil one would be nil, and bytes that are not UTF-8 would be lost.
+func (a *API) goList(name string, slice reflect.Value) (lua.LValue, error) {
+	list := a.jsonArray(slice.Len())
+	for i := range slice.Len() {
+		item, err := a.Value(name, slice.Index(i).Interface())
+		if err != nil {
+			return nil, err
+		}
+		list.RawSetInt(i+1, item)
+	}
+	return list, nil
 }
 
 // goFunction declares a Go function from its type, so that the one decoder checks its arguments too.
@@ -116,12 +136,21 @@ func (c *call) pushGo(results []reflect.Value) error {
 	return nil
 }
 
+// decodeDuration keeps zero and the sign, which timeoutKind does not.
+func decodeDuration(_ *API, v lua.LValue) (any, error) {
+	if ns := math.Round(number(v) * float64(time.Second)); math.Abs(ns) < math.MaxInt64 {
+		return time.Duration(ns), nil
+	}
+	return nil, nil
+}
+
 // goKind gives a reflect.Value of a Go type.
 func goKind(typ reflect.Type) *kind {
 	direct := map[reflect.Type]*kind{
 		reflect.TypeFor[string]():         textKind,
 		reflect.TypeFor[[]byte]():         textKind,
 		reflect.TypeFor[bool]():           flagKind,
+		reflect.TypeFor[time.Duration]():  {want: "a number of seconds", decode: decodeDuration},
 		reflect.TypeFor[lua.LValue]():     anyKind,
 		reflect.TypeFor[*term.Terminal](): objectKind[*term.Terminal]("Terminal"),
 		reflect.TypeFor[*term.Screen]():   objectKind[*screen]("Screen"),

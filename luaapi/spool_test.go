@@ -12,6 +12,7 @@ import (
 	"github.com/skhost/skhost/luaapi/interp"
 	"github.com/skhost/skhost/scripts"
 	"github.com/skhost/skhost/spool"
+	"github.com/skhost/skhost/term/termtest"
 )
 
 func TestSandboxDeniesSpools(t *testing.T) {
@@ -37,7 +38,7 @@ func TestSpoolListenersEndWithTheAPI(t *testing.T) {
 	dir := t.TempDir()
 	var stderr strings.Builder
 	a := newAPI(t, luaapi.Config{Config: interp.Config{Dir: dir, Stderr: &stderr}})
-	must(t, run(t, a, `
+	termtest.Must(t, run(t, a, `
 		local spool, t = sk.spool "keys", sk.spawn "stty -echo; cat"
 		t:secret("hunter2"):listen "keys"
 		spool:send("a", "KEY:hunter2\27[2J")
@@ -46,9 +47,9 @@ func TestSpoolListenersEndWithTheAPI(t *testing.T) {
 		sk.watch("actions", {save = print})`))
 	for _, name := range []string{"/keys", "/actions"} {
 		_, err := spool.Listener(dir + name)
-		must(t, err)
+		termtest.Must(t, err)
 	}
-	must(t, a.Close())
+	termtest.Must(t, a.Close())
 	for _, name := range []string{"/keys", "/actions"} {
 		if owner, err := spool.Listener(dir + name); !errors.Is(err, spool.ErrNoListener) {
 			t.Errorf("%s still has %+v, %v", name, owner, err)
@@ -69,12 +70,12 @@ func TestWatcherStopsWithItsScript(t *testing.T) {
 	if exit, ok := errors.AsType[*interp.ExitError](err); !ok || exit.Code != 3 {
 		t.Errorf("got %v, want the exit", err)
 	}
-	must(t, run(t, a, "assert(not marked)"))
+	termtest.Must(t, run(t, a, "assert(not marked)"))
 
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	chunk, err := a.State().Load("main.lua", "pcall(w.run, w)")
-	must(t, err)
+	termtest.Must(t, err)
 	if _, err := a.State().Call(ctx, chunk); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v, want the context's end", err)
 	}

@@ -1,4 +1,4 @@
--- luacheck: read globals app bytes tag refuse title raw start
+-- luacheck: read globals app bytes tag refuse title raw start words later
 local function fails(want, fn, ...)
   local passed, err = pcall(fn, ...)
   assert(not passed and tostring(err):find(want, 1, true), tostring(err))
@@ -10,6 +10,9 @@ local a, b = bytes("\255", "\0\254")
 assert(a == "\0\254" and b == "\255")
 assert(sk.json.encode(tag { name = "a", tags = {} }) == '{"name":"a","tags":["new"]}')
 assert(title(sk.emulator():screen()) == 80)
+assert(sk.json.encode(words "") == "[]" and words("a \255")[2] == "\255")
+assert(later(0) == "0s" and later(-1.5) == "-1.5s" and select(2, later(0.25)) == 1.25)
+fails("must be a number of seconds", later, math.huge)
 assert(raw(nil, nil) == 2)
 start():line("hi"):expect "hi"
 assert(require("db").double(21) == 42 and require("db").name == "test" and require "greeting" == "hello")

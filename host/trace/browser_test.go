@@ -41,13 +41,13 @@ func startBrowser(t *testing.T) *browser {
 	}
 	cmd := exec.Command(termtest.Need(t, "chromium"), args...)
 	commands, out, err := os.Pipe()
-	must(t, err)
+	termtest.Must(t, err)
 	in, replies, err := os.Pipe()
-	must(t, err)
+	termtest.Must(t, err)
 	// Wait lasts until every helper process has let go of the output, and so of the profile.
 	cmd.ExtraFiles, cmd.SysProcAttr = []*os.File{commands, replies}, &syscall.SysProcAttr{Setpgid: true}
 	cmd.Stderr, cmd.WaitDelay = new(strings.Builder), 5*time.Second
-	must(t, cmd.Start())
+	termtest.Must(t, cmd.Start())
 	commands.Close()
 	replies.Close()
 	t.Cleanup(func() {
@@ -56,11 +56,11 @@ func startBrowser(t *testing.T) *browser {
 		in.Close()
 		out.Close()
 	})
-	must(t, in.SetReadDeadline(time.Now().Add(2*time.Minute)))
+	termtest.Must(t, in.SetReadDeadline(time.Now().Add(2*time.Minute)))
 	b := &browser{t: t, in: bufio.NewReader(in), out: out}
 	var ids struct{ TargetID, SessionID string }
-	must(t, json.Unmarshal(b.call("Target.createTarget", params{"url": "about:blank"}), &ids))
-	must(t, json.Unmarshal(b.call("Target.attachToTarget", params{"targetId": ids.TargetID, "flatten": true}), &ids))
+	termtest.Must(t, json.Unmarshal(b.call("Target.createTarget", params{"url": "about:blank"}), &ids))
+	termtest.Must(t, json.Unmarshal(b.call("Target.attachToTarget", params{"targetId": ids.TargetID, "flatten": true}), &ids))
 	b.session = ids.SessionID
 	for _, domain := range []string{"Page", "Runtime", "Log", "Network"} {
 		b.call(domain+".enable", params{})
@@ -75,18 +75,18 @@ func (b *browser) call(method string, p params) json.RawMessage {
 		request["sessionId"] = b.session
 	}
 	data, err := json.Marshal(request)
-	must(b.t, err)
+	termtest.Must(b.t, err)
 	_, err = b.out.Write(append(data, 0))
-	must(b.t, err)
+	termtest.Must(b.t, err)
 	return b.until(func(m message) bool { return m.ID == b.calls }).Result
 }
 
 func (b *browser) until(wanted func(message) bool) message {
 	for {
 		data, err := b.in.ReadBytes(0)
-		must(b.t, err)
+		termtest.Must(b.t, err)
 		var m message
-		must(b.t, json.Unmarshal(data[:len(data)-1], &m))
+		termtest.Must(b.t, json.Unmarshal(data[:len(data)-1], &m))
 		if m.Error != nil {
 			b.t.Fatalf("the browser said %s", m.Error)
 		}
@@ -98,7 +98,7 @@ func (b *browser) until(wanted func(message) bool) message {
 
 func (b *browser) eval(expression string) string {
 	var reply struct{ Result struct{ Value string } }
-	must(b.t, json.Unmarshal(b.call("Runtime.evaluate", params{"expression": "String(" + expression + ")"}), &reply))
+	termtest.Must(b.t, json.Unmarshal(b.call("Runtime.evaluate", params{"expression": "String(" + expression + ")"}), &reply))
 	return reply.Result.Value
 }
 
@@ -108,7 +108,7 @@ func (b *browser) complaints(page string) (list []string) {
 		var p struct{ Request struct{ URL string } }
 		switch m.Method {
 		case "Network.requestWillBeSent":
-			if must(b.t, json.Unmarshal(m.Params, &p)); p.Request.URL != page && !strings.HasPrefix(p.Request.URL, "data:") {
+			if termtest.Must(b.t, json.Unmarshal(m.Params, &p)); p.Request.URL != page && !strings.HasPrefix(p.Request.URL, "data:") {
 				list = append(list, p.Request.URL)
 			}
 		case "Log.entryAdded", "Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Page.javascriptDialogOpening":
@@ -121,7 +121,7 @@ func (b *browser) complaints(page string) (list []string) {
 func TestPageInBrowser(t *testing.T) {
 	const hostile = `</template></svg></script><img src=x onerror=alert(1)>]]><!--`
 	path := filepath.Join(t.TempDir(), "trace.html")
-	must(t, os.WriteFile(path, []byte(traced(t, "</title>"+hostile, fmt.Sprintf(`local text = %q
+	termtest.Must(t, os.WriteFile(path, []byte(traced(t, "</title>"+hostile, fmt.Sprintf(`local text = %q
 		local t = sk.spawn { "sh", "-c", 'printf %%s "$0"; cat', "\27]0;" .. text .. "\7\27]8;;javascript:alert(1)\7link\27]8;;\7\n" .. text .. "\255\1\n" }
 		t:wait(text) -- %[1]s
 		t:line "second"

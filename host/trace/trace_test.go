@@ -9,22 +9,16 @@ import (
 
 	"github.com/skhost/skhost/host"
 	"github.com/skhost/skhost/host/trace"
+	"github.com/skhost/skhost/term/termtest"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // traced runs a script, and returns its page.
 func traced(t testing.TB, title, source string) string {
 	path := filepath.Join(t.TempDir(), "main.lua")
-	must(t, os.WriteFile(path, []byte(source), 0o600))
+	termtest.Must(t, os.WriteFile(path, []byte(source), 0o600))
 	h, err := host.New(host.Config{})
-	must(t, err)
-	defer func() { must(t, h.Close()) }()
+	termtest.Must(t, err)
+	defer func() { termtest.Must(t, h.Close()) }()
 	api, recorder := h.API(), trace.New()
 	api.Observe(recorder.Observe)
 	if err := h.RunFile(t.Context(), path); err != nil {
@@ -72,12 +66,12 @@ func BenchmarkRoundTrip(b *testing.B) {
 	for _, tracing := range []bool{false, true} {
 		b.Run(fmt.Sprint("traced=", tracing), func(b *testing.B) {
 			h, err := host.New(host.Config{})
-			must(b, err)
+			termtest.Must(b, err)
 			defer h.Close()
 			if tracing {
 				h.API().Observe(trace.New().Observe)
 			}
-			must(b, h.RunString(b.Context(), "bench", fmt.Sprintf(`local t = sk.spawn { "cat", echo = false }
+			termtest.Must(b, h.RunString(b.Context(), "bench", fmt.Sprintf(`local t = sk.spawn { "cat", echo = false }
 				for i = 1, %d do t:send "ping\n" t:expect "ping" end`, b.N)))
 		})
 	}

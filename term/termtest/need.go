@@ -21,3 +21,11 @@ func Need(t testing.TB, program string) string {
 	}
 	return path
 }
+
+// Must ends the test if err is not nil.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
