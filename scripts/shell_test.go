@@ -41,6 +41,9 @@ func TestShellInTheSandbox(t *testing.T) {
 				local sh = shell.start { shell = arg[1], env = { HOME = arg[2] } }
 				local output, code = sh:run "echo 'one\n世界'; false"
 				assert(output == "one\n世界\n" and code == 1, output)
+				sh.terminal:on("serving", function() sh:run "true" end, { once = true })
+				local _, err = pcall(sh.run, sh, "/bin/sh -c 'echo serving; exec /bin/sleep 600'")
+				assert(err:find "a handler cannot run", err)
 				assert(select(2, pcall(shell.start, "/bin/other")).kind == "denied")`)
 			if err != nil {
 				t.Fatal(err)

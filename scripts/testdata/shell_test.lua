@@ -160,6 +160,15 @@ test.describe("a command", function()
     gives("echo next", "next\n")
   end)
 
+  it("that was cut short does not keep another shell's handler from running the next", function()
+    sh.terminal:on("serving", function() error "cut short" end, { once = true })
+    fails(function() sh:run "sh -c 'echo serving; exec sleep 600'" end, "cut short")
+    local other, output = shell.start "sh", nil
+    other.terminal:on("ready", function() output = sh:run "echo next" end, { once = true })
+    other:run "echo r''eady; sleep 0.1"
+    equal(output, "next\n")
+  end)
+
   it("may leave the answer to a query unread", function()
     sh:run [[printf '\033[c']]
     sh.terminal:settle()

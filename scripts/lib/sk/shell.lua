@@ -200,6 +200,21 @@ function Sh:recover()
   return false
 end
 
+-- The shell of each call of `exchange` that is in progress, outermost first; a handler can make several.
+-- Only the stack says how many there are, since pcall cannot catch a stop such as ctrl+c in the REPL.
+---@type sk.shell.Session[]
+local exchanging = {}
+
+local function exchanges_on_stack()
+  local exchange, count = debug.getinfo(Sh.exchange, "S"), 0 -- the sandbox does not give a frame's function
+  for level = 2, math.huge do
+    local frame = debug.getinfo(level, "S")
+    if not frame then break end
+    if frame.source == exchange.source and frame.linedefined == exchange.linedefined then count = count + 1 end
+  end
+  return count
+end
+
 ---@private
 ---@param command string
 ---@param timeout number
@@ -207,6 +222,7 @@ end
 ---@return integer code
 function Sh:exchange(command, timeout)
   local t, left = self.terminal, countdown(timeout)
+  exchanging[exchanges_on_stack()] = self
   -- __sk_end turns tracing off, so that it shows the command alone.
   local begun, translated = self:begin(self.tracing and "set -x\n" .. command or command, left)
   local m, code, still_translated
@@ -220,19 +236,6 @@ function Sh:exchange(command, timeout)
   end
   if translated or still_translated then return (m.before:gsub("\r\n", "\n")), code end
   return m.before, code
-end
-
---- Says whether a call of `exchange` on this shell is in progress, as it is for a handler.
---- A flag would stay set after a stop that pcall cannot catch, such as ctrl+c in the REPL.
----@private
----@return boolean
-function Sh:in_exchange()
-  for level = 2, math.huge do
-    local frame = debug.getinfo(level, "f")
-    if not frame then break end
-    if frame.func == Sh.exchange and select(2, debug.getlocal(level, 1)) == self then return true end
-  end
-  return false
 end
 
 --- Runs a command, which may have many lines, and waits for it. The directory, variables and functions last until the next.
@@ -255,7 +258,9 @@ function Sh:run(command, options)
     timeout = value
   end
   if self.due then
-    if self:in_exchange() then usage "sh:run: a handler cannot run a command while the shell is running another" end
+    for depth = 1, exchanges_on_stack() do
+      if exchanging[depth] == self then usage "sh:run: a handler cannot run a command while the shell is running another" end
+    end
     self:recover() -- the last call was cut short, as by an error in a handler
   end
   if not t:alive() then
