@@ -52,7 +52,7 @@ func TestSandboxQuotesNoOtherFile(t *testing.T) {
 	other := write(t, "-- private")[0]
 	s := &suite.Suite{Host: host.Config{Sandbox: true}, Traces: t.TempDir()}
 	report := s.Run(t.Context(), write(t, fmt.Sprintf(`test.it("named", load("error 'no'", %q))`, "@"+other), `test.it("own", function() error "no" end)`))
-	if text := string(report.TAP()); strings.Contains(text, "private") || !strings.Contains(text, other+":1:") || !strings.Contains(text, "function() error") {
+	if text := report.TAP(); strings.Contains(text, "private") || !strings.Contains(text, other+":1:") || !strings.Contains(text, "function() error") {
 		t.Errorf("want a line of the test file, and none of the other:\n%s", text)
 	}
 }

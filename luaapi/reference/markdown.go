@@ -37,7 +37,7 @@ func paragraph(b *strings.Builder, text string) {
 }
 
 func (e Entry) markdown(b *strings.Builder) {
-	b.WriteString("\n### `" + e.Signature() + "`\n")
+	b.WriteString("\n### `" + e.signature() + "`\n")
 	if e.Form == Alias {
 		paragraph(b, "`"+e.Type+"`")
 	}

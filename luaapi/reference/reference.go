@@ -76,8 +76,8 @@ func (e Entry) needsOptions() bool {
 	return slices.ContainsFunc(e.Options, func(f Field) bool { return !f.Optional })
 }
 
-// Signature returns a function as it is called, and the name of anything else.
-func (e Entry) Signature() string {
+// signature returns a function as it is called, and the name of anything else.
+func (e Entry) signature() string {
 	if e.Form != Function {
 		return e.Name
 	}

@@ -35,7 +35,7 @@ func (m *Manual) index(sections ...Section) string {
 
 func (m *Manual) text(e Entry) string {
 	var b strings.Builder
-	b.WriteString(e.Signature())
+	b.WriteString(e.signature())
 	if e.Type != "" {
 		b.WriteString(": " + e.Type)
 	}
