@@ -14,7 +14,6 @@ import (
 	"github.com/skhost/skhost/luaapi/interp"
 	"github.com/skhost/skhost/spool"
 	"github.com/skhost/skhost/term"
-	"github.com/skhost/skhost/term/key"
 )
 
 // A publisher is the Go value of a Spool.
@@ -143,13 +142,7 @@ func (c *call) stage(verb spool.Verb, texts ...string) error {
 }
 
 func stageChords(c *call) error {
-	chords := typed[string](get[[]any](&c.values, "chord"))
-	for _, chord := range chords {
-		if _, err := key.Parse(chord); err != nil {
-			return c.misuse(err)
-		}
-	}
-	return c.stage(spool.Key, chords...)
+	return c.stage(spool.Key, typed[string](get[[]any](&c.values, "chord"))...)
 }
 
 func stageLines(c *call) error {

@@ -45,7 +45,7 @@ func TestParseRequest(t *testing.T) {
 		}
 	}
 	for line, want := range map[string]string{
-		"KEY:": "one chord", "READ:-1": "number of lines", "WAITFOR:ready": "<timeout ms>", "TEXT:\xff": "invalid UTF-8",
+		"KEY:": "one chord", "KEY:entr": `"enter"`, "READ:-1": "number of lines", "WAITFOR:ready": "<timeout ms>", "TEXT:\xff": "invalid UTF-8",
 		"WAITFOR:99999999999999999|0|a": "<timeout ms>", "@" + strings.Repeat("a", 300) + " READ": "bad id",
 	} {
 		_, err := ParseRequest(line)

@@ -86,9 +86,8 @@ func (p *Publisher) Ask(ctx context.Context, r Request) (Reply, error) {
 	return reply, err
 }
 
-// WriteReply publishes a reply for its producer to collect. ServeRequests calls
-// it; it is for listeners that work from Next. It still works after Close.
-func (w *Watcher) WriteReply(reply Reply) error {
+// writeReply publishes a reply for its producer to collect. It still works after Close.
+func (w *Watcher) writeReply(reply Reply) error {
 	if !isWord(reply.ID) || len(reply.ID) > maxID {
 		return badID(reply.ID)
 	}

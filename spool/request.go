@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/skhost/skhost/term/key"
 )
 
 // A Verb is the kind of a Request, spelled as in replies.
@@ -85,16 +87,17 @@ func (r *Request) parseWaitFor(payload string) error {
 	return nil
 }
 
-// checkChord checks only the shape: which keys exist is the listener's business.
 func checkChord(chord string) error {
 	if chord == "" || strings.ContainsAny(chord, "\r\n") {
 		return fmt.Errorf("KEY takes one chord, such as ctrl+c, not %.40q", chord)
 	}
-	return nil
+	_, err := key.Parse(chord)
+	return err
 }
 
 // Encode returns the lines that carry r. Each line break in typed text becomes
 // KEY:enter, so that what follows it stays text; the id goes on the last line.
+// An unknown key is an error here, since nobody may be reading the listener's reports.
 func (r Request) Encode() (lines []string, err error) {
 	if !utf8.ValidString(r.Text) {
 		return nil, fmt.Errorf("%w in %.60q", errEncoding, r.Text)

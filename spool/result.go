@@ -94,6 +94,7 @@ func (w *Watcher) ServeActions(ctx context.Context, handle ActionHandler) error 
 }
 
 // RunActions is what ServeActions does with each file, for listeners that work from Next.
+// It still works after Close.
 func (w *Watcher) RunActions(f *File, handle ActionHandler) {
 	results := Results{}
 	for number, line := range f.Lines() {
@@ -114,17 +115,10 @@ func (w *Watcher) RunActions(f *File, handle ActionHandler) {
 			results[a.ID] = result
 		}
 	}
-	if err := w.WriteResults(f, results); err != nil {
+	if len(results) == 0 {
+		return
+	}
+	if err := writeJSON(w.openSpool, filepath.Base(resultPath(f.Path)), results); err != nil {
 		w.report(fmt.Errorf("%s: cannot write results: %w", printable(f.Path), err))
 	}
-}
-
-// WriteResults publishes a file's results, if there are any, for its producer to
-// collect. ServeActions calls it; it is for listeners that work from Next. It
-// still works after Close.
-func (w *Watcher) WriteResults(f *File, results Results) error {
-	if len(results) == 0 {
-		return nil
-	}
-	return writeJSON(w.openSpool, filepath.Base(resultPath(f.Path)), results)
 }

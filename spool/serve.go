@@ -151,7 +151,7 @@ func (s *requestServer) run(ctx context.Context, j job) {
 	case reply.Surface != "":
 		reply.Lines = strings.Count(strings.TrimSuffix(reply.Surface, "\n"), "\n") + 1
 	}
-	if err := s.watcher.WriteReply(reply); err != nil {
+	if err := s.watcher.writeReply(reply); err != nil {
 		s.watcher.report(&LineError{j.file.path, j.line, fmt.Errorf("cannot reply: %w", err)})
 	}
 }

@@ -17,8 +17,8 @@ func serveRequests(t *testing.T, w *Watcher, release <-chan struct{}) *journal {
 	background(t, func(ctx context.Context) error {
 		return w.ServeRequests(ctx, func(ctx context.Context, r Request) (Reply, error) {
 			switch {
-			case r.Verb == Key && r.Text == "bogus":
-				return Reply{}, errors.New("unknown key")
+			case r.Verb == Key && r.Text == "f1":
+				return Reply{}, errors.New("stuck key")
 			case r.Verb == Read:
 				return Reply{Surface: "<one>\ntwo"}, nil
 			case r.Verb == WaitFor:
@@ -49,10 +49,10 @@ func TestRepliesAndBadLines(t *testing.T) {
 	dir := newSpool(t)
 	w, reports := watch(t, dir, Options{})
 	ran := serveRequests(t, w, nil)
-	drop(t, dir, "1.txt", "\ufeff@t TEXT:a\r\n\r\n@k KEY:bogus\r\n@u \xff\r\n@.. PROMPT:b\r\n@r READ")
+	drop(t, dir, "1.txt", "\ufeff@t TEXT:a\r\n\r\n@k KEY:f1\r\n@u \xff\r\n@.. PROMPT:b\r\n@r READ")
 	for id, want := range map[string]string{
 		"t":  `{"id":"t","ok":true,"verb":"text","delivered":true}`,
-		"k":  `{"id":"k","ok":false,"verb":"key","error":"unknown key","delivered":false}`,
+		"k":  `{"id":"k","ok":false,"verb":"key","error":"stuck key","delivered":false}`,
 		"u":  `{"id":"u","ok":false,"verb":"text","error":"invalid UTF-8","delivered":false}`,
 		"..": `{"id":"..","ok":true,"verb":"prompt","delivered":true}`,
 		"r":  `{"id":"r","ok":true,"verb":"read","lines":2,"surface":"<one>\ntwo"}`,
@@ -60,7 +60,7 @@ func TestRepliesAndBadLines(t *testing.T) {
 		wantEqual(t, []string{awaitReply(t, dir, id)}, want)
 	}
 	wantEqual(t, ran.all(), "a", "b")
-	wantEqual(t, reports.all(), dir+"/1.txt:3: unknown key", dir+"/1.txt:4: invalid UTF-8")
+	wantEqual(t, reports.all(), dir+"/1.txt:3: stuck key", dir+"/1.txt:4: invalid UTF-8")
 }
 
 func TestWaitForHoldsBackOnlyItsFile(t *testing.T) {
@@ -119,7 +119,7 @@ func TestAsk(t *testing.T) {
 			t.Errorf("with no listener: %v", err)
 		}
 		w, _ := watch(t, p.Dir, Options{ReplyDir: replyDir})
-		must(t, w.WriteReply(Reply{ID: "r", OK: true, Verb: Read, Surface: "stale"}))
+		must(t, w.writeReply(Reply{ID: "r", OK: true, Verb: Read, Surface: "stale"}))
 		ran := serveRequests(t, w, nil)
 		must(t, p.Add("TEXT:staged"))
 		reply, err := p.Ask(within(t, patience), Request{ID: "r", Verb: Read})
@@ -150,14 +150,14 @@ func TestRepliesStayInTheirFolder(t *testing.T) {
 	wantError(t, err, "replies would be typed")
 
 	w, _ := watch(t, dir, Options{})
-	wantError(t, w.WriteReply(Reply{ID: "../x"}), "bad id")
+	wantError(t, w.writeReply(Reply{ID: "../x"}), "bad id")
 	replies := filepath.Join(dir, replyFolder)
 	must(t, os.Symlink(outside, replies))
-	wantError(t, w.WriteReply(Reply{ID: "a"}), replies)
+	wantError(t, w.writeReply(Reply{ID: "a"}), replies)
 	must(t, os.Remove(replies))
 	must(t, os.Mkdir(replies, 0o700))
 	must(t, os.Symlink(filepath.Join(outside, "a"), filepath.Join(replies, "a"+replySuffix)))
-	must(t, w.WriteReply(Reply{ID: "a"}))
+	must(t, w.writeReply(Reply{ID: "a"}))
 	wantEqual(t, names(outside))
 }
 

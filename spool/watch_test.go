@@ -236,7 +236,7 @@ func TestNoDescriptorLeaks(t *testing.T) {
 		_, err = (&Publisher{Dir: dir, Staging: GhosttyStaging}).Push("a")
 		must(t, err)
 		next(t, w)
-		must(t, w.WriteReply(Reply{ID: "a"}))
+		must(t, w.writeReply(Reply{ID: "a"}))
 		must(t, w.Close())
 		return len(names("/dev/fd"))
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skhost/skhost/spool"
-	"github.com/skhost/skhost/term/key"
 )
 
 // waitForGrace is how long waitfor's reply may take beyond its own timeout.
@@ -91,13 +90,8 @@ func sendkeysType(c *cli.Context, words []string) error {
 	return sendkeysStage(c, spool.Request{Verb: spool.Text, Text: strings.Join(words, " ")})
 }
 
-// sendkeysKey checks the chord now, since nobody may be reading the listener's log.
 func sendkeysKey(c *cli.Context, words []string) error {
-	chord := strings.Join(words, " ")
-	if _, err := key.Parse(chord); err != nil {
-		return err
-	}
-	return sendkeysStage(c, spool.Request{Verb: spool.Key, Text: chord})
+	return sendkeysStage(c, spool.Request{Verb: spool.Key, Text: strings.Join(words, " ")})
 }
 
 func sendkeysAdd(c *cli.Context, words []string) error {

@@ -65,8 +65,8 @@ func startFakeListener(ts *testscript.TestScript, _ bool, args []string) {
 	var mu sync.Mutex
 	var seen []string
 	request := func(_ context.Context, r spool.Request) (spool.Reply, error) {
-		if r.Text == "bogus" {
-			return spool.Reply{}, errors.New("unknown key")
+		if r.Text == "f1" {
+			return spool.Reply{}, errors.New("stuck key")
 		}
 		mu.Lock()
 		defer mu.Unlock()
