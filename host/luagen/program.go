@@ -172,6 +172,18 @@ func (p *Program) wait(text string, took time.Duration, options ...string) {
 	}
 }
 
+// WaitPattern is Wait for a pattern that is given as source. Of the options it takes Gone and History.
+func (p *Program) WaitPattern(source string, o term.WaitOptions, took time.Duration) {
+	var options []string
+	if o.Gone {
+		options = append(options, "gone = true")
+	}
+	if o.History {
+		options = append(options, "history = true")
+	}
+	p.Method("wait", withOptions(append(options, timeout(took)...), source)...)
+}
+
 // Started is the stillness after which a silent command is taken to have started.
 const Started = 300 * time.Millisecond
 

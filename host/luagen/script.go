@@ -211,7 +211,7 @@ func quoteAll(texts []string) (quoted []string) {
 func (s *Script) Saved(path string) string {
 	message := "Wrote " + path + ". Replay it with: skhost " + path
 	if names := s.Variables(); names != nil {
-		message += "\nIt holds no secret, so first set " + strings.Join(names, " and ") + " in the environment."
+		message += "\nSecrets are left out of it, so first set " + strings.Join(names, " and ") + " in the environment."
 	}
 	return message
 }

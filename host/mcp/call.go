@@ -30,20 +30,18 @@ type call struct {
 	admit   func()          // lets the next call in
 	began   time.Time       // when its turn came
 	session *session        // the one that it entered, if any
-	turns   []turn
+	leave   func()          // gives up its turn, if it has one; repeatable, and safe across goroutines
 }
 
 // handle runs a tool. Every failure is a result, so that the agent gets to read it.
 func (s *Server) handle(ctx context.Context, d *door, t tool, arguments json.RawMessage) (result *sdk.CallToolResult) {
-	c := &call{Server: s, request: ctx, ctx: term.WithoutHandlers(ctx), admit: sync.OnceFunc(d.admit), began: time.Now()}
+	c := &call{Server: s, request: ctx, ctx: term.WithoutHandlers(ctx), admit: sync.OnceFunc(d.admit), began: time.Now(), leave: func() {}}
 	defer func() {
 		if fault := recover(); fault != nil {
 			result = c.failed(fmt.Errorf("internal error: %v", fault))
 		}
 		c.admit()
-		for _, turn := range c.turns {
-			turn.leave()
-		}
+		c.leave()
 	}()
 	reply, err := t.run(c, arguments)
 	if err != nil {
@@ -55,7 +53,7 @@ func (s *Server) handle(ctx context.Context, d *door, t tool, arguments json.Raw
 	return textResult(reply)
 }
 
-// enter finds a session, by default the active one, and waits until the calls to it that came earlier are done.
+// enter finds a session, by default the active one, and waits until the calls to it that came earlier have left their turns.
 func (c *call) enter(id string) (*session, error) {
 	s, err := c.sessions.use(id)
 	if err != nil {
@@ -71,7 +69,7 @@ func (c *call) take(s *session) error {
 
 func (c *call) wait(q *queue) error {
 	turn := q.join()
-	c.turns = append(c.turns, turn)
+	c.leave = sync.OnceFunc(turn.leave)
 	c.admit()
 	err := turn.await(c.ctx)
 	c.began = time.Now()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/skhost/skhost/host/luagen"
 	"github.com/skhost/skhost/term"
@@ -12,6 +13,8 @@ import (
 
 // reacted completes the reply to an input with the screen that it led to.
 func (c *call) reacted(p patience, message string) (done, error) {
+	// A longer timeout is a wait like any other, which must not keep out a ctrl+c.
+	defer time.AfterFunc(replyLimit, c.leave).Stop()
 	v, _, err := c.session.settle(c.ctx, c.left(p.Timeout, replyLimit))
 	return done{Success: true, Message: message, view: v}, err
 }

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +20,9 @@ import (
 // It is safe across goroutines.
 type journal struct {
 	terminal *term.Terminal
+	// sending is held from an input until it is written down, so that a wait
+	// which that input ends comes after it in the script. Take it before mu.
+	sending sync.Mutex
 
 	mu         sync.Mutex
 	script     luagen.Script
@@ -31,6 +33,10 @@ type journal struct {
 	typed      string
 	sighted    sighting // before the next step from Lua
 	busy       sighting // when a reply last gave up waiting
+	printing   bool     // the screen kept changing then
+	waited     bool     // since a tool's last input, so that the output may all have come
+	trigger    string   // the pattern, as source, of a handler that has just fired
+	discarded  bool     // the script's last step drops the unread stream
 	luaSecrets []string // the variables that stand for the secrets of run_lua
 	finished   bool
 }
@@ -57,6 +63,8 @@ func newJournal(t *term.Terminal, start func(*luagen.Script) *luagen.Program) *j
 
 // input sends an input and, if that works, writes it down.
 func (j *journal) input(how delivery, typed string, send func() error, write func(*luagen.Program)) error {
+	j.sending.Lock()
+	defer j.sending.Unlock()
 	j.catchUp(how)
 	before := j.terminal.Screen()
 	if err := send(); err != nil {
@@ -65,6 +73,7 @@ func (j *journal) input(how delivery, typed string, send func() error, write fun
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	write(j.program)
+	j.trigger, j.discarded, j.printing, j.waited = "", false, false, false
 	j.owed, j.since, j.before, j.typed = reaction, time.Now(), before, typed
 	return nil
 }
@@ -102,8 +111,10 @@ func (j *journal) pay(s sighting) {
 		j.program.Settle(0)
 	default:
 		// Idleness does not show that a server has answered, or a timer fired; new text does.
-		if j.waitForCue(s.screen); s.state == term.Waiting {
+		if cued := j.waitForCue(s.screen); s.state == term.Waiting {
 			j.program.Settle(s.at.Sub(j.since))
+		} else if j.printing && !cued {
+			j.program.WaitStarted(true, s.at.Sub(j.since))
 		} else if j.busy.screen != nil && j.busy.screen.Screen == s.screen.Screen && s.at.Sub(j.busy.at) >= stillness {
 			j.program.SettleQuiet(stillness, s.at.Sub(j.since))
 		}
@@ -111,12 +122,15 @@ func (j *journal) pay(s sighting) {
 	j.owed = nothing
 }
 
-func (j *journal) waitForCue(now *term.Screen) {
+// waitForCue reports whether the screen has one.
+func (j *journal) waitForCue(now *term.Screen) bool {
 	secrets, before := j.terminal.Secrets(), j.before
 	if before != nil {
 		before = secrets.RedactScreen(before)
 	}
-	j.program.Wait(luagen.Cue(before, secrets.RedactScreen(now), j.typed), time.Since(j.since))
+	cue := luagen.Cue(before, secrets.RedactScreen(now), j.typed)
+	j.program.Wait(cue, time.Since(j.since))
+	return cue != ""
 }
 
 // expectLua takes a sighting for the next step from Lua, which is only heard of once it has been made.
@@ -127,14 +141,18 @@ func (j *journal) expectLua() {
 }
 
 // leftBusy notes that a wait for the program to settle has run out of time.
-func (j *journal) leftBusy() {
+// earlier is the screen some way into that wait, or nil.
+func (j *journal) leftBusy(earlier *term.Screen) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.busy = sighting{screen: j.terminal.Screen(), at: time.Now()}
+	j.printing = earlier != nil && !j.waited && earlier.Text() != j.busy.screen.Text()
 }
 
 // settled notes that the program has been seen to settle.
 func (j *journal) settled(why term.Settled) {
+	j.sending.Lock()
+	defer j.sending.Unlock()
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	switch took := time.Since(j.since); {
@@ -152,24 +170,20 @@ func (j *journal) settled(why term.Settled) {
 
 // found writes down a wait that succeeded.
 func (j *journal) found(goal waitArgs) {
+	j.sending.Lock()
+	defer j.sending.Unlock()
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.printing, j.waited = false, true
 	took, pattern := time.Since(j.since), luagen.Quote(goal.Text)
-	if !goal.Regex && !goal.Gone && !goal.History {
-		j.program.Wait(goal.Text, took)
-		return
-	}
 	if goal.Regex {
 		pattern = "sk.re " + pattern
 	}
-	options := fmt.Sprintf("timeout = %g", 10*math.Ceil(0.3*took.Seconds()))
-	if goal.Gone {
-		options += ", gone = true"
+	if goal.Regex || goal.Gone || goal.History {
+		j.program.WaitPattern(pattern, term.WaitOptions{Gone: goal.Gone, History: goal.History}, took)
+	} else {
+		j.program.Wait(goal.Text, took)
 	}
-	if goal.History {
-		options += ", history = true"
-	}
-	j.program.Method("wait", pattern, "{ "+options+" }")
 }
 
 // luaStep writes down a call that run_lua made on the terminal. It runs on Lua's goroutine.
@@ -177,11 +191,23 @@ func (j *journal) luaStep(state *lua.LState, step luaapi.Step) {
 	method, isMethod := strings.CutPrefix(step.Name, "t:")
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	before := j.sighted
-	j.sighted = sighting{screen: j.terminal.Screen()}
+	switch method {
+	case "on": // it counts only if the handler goes on to send input
+		j.trigger, _ = luagen.Value(state, step.Args[0])
+		return
+	case "read", "discard":
+		j.discard()
+		return
+	}
+	before, trigger := j.sighted, j.trigger
+	j.sighted, j.trigger, j.discarded = sighting{screen: j.terminal.Screen()}, "", false
+	j.printing, j.waited = false, true
 	waits := slices.Contains([]string{"wait", "expect", "sk.expect", "settle", "wait_exit"}, method)
 	if !waits {
 		j.pay(before)
+		if trigger != "" {
+			j.program.WaitPattern(trigger, term.WaitOptions{History: true}, time.Since(j.since))
+		}
 	}
 	switch {
 	case method == "secret":
@@ -208,6 +234,18 @@ func (j *journal) luaStep(state *lua.LState, step luaapi.Step) {
 			j.typed = string(text)
 		}
 	}
+}
+
+// discard writes down that the unread stream was taken, so that a later t:expect does not match in it.
+func (j *journal) discard() {
+	// Of a loop that polls, only the first look and the one that finds the program idle are kept.
+	if idle := j.sighted.state == term.Waiting && j.owed != nothing; idle {
+		j.pay(j.sighted)
+	} else if j.discarded {
+		return
+	}
+	j.program.Method("discard")
+	j.discarded = true
 }
 
 // sources returns as source the arguments of a call that takes nothing but plain data.

@@ -3,8 +3,8 @@ package mcp
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/skhost/skhost/host/luagen"
@@ -34,16 +34,18 @@ func (l *local) typeText(ctx context.Context, text string, enter bool) error {
 
 func (l *local) press(ctx context.Context, chords []string) error {
 	how := heldBack
-	if first, _ := key.Parse(chords[0]); slices.Contains([]string{"ctrl+c", "ctrl+z", `ctrl+\`}, first.String()) {
+	if first, _ := key.Parse(chords[0]); first.Interrupts() {
 		how = atOnce
 	}
 	return l.steps.input(how, "", func() error { return l.terminal.Key(ctx, chords...) }, func(p *luagen.Program) { p.Key(chords...) })
 }
 
 func (l *local) settle(ctx context.Context, limit time.Duration) (*view, bool, error) {
+	var earlier atomic.Pointer[term.Screen]
+	defer time.AfterFunc(luagen.Started, func() { earlier.Store(l.terminal.Screen()) }).Stop()
 	screen, why, err := l.terminal.Settle(ctx, term.SettleOptions{Timeout: limit})
 	if e, ok := errors.AsType[*term.Error](err); ok && e.Kind == term.KindTimeout {
-		l.steps.leftBusy()
+		l.steps.leftBusy(earlier.Load())
 		return l.glance(), false, nil
 	} else if err != nil {
 		return nil, false, err

@@ -17,6 +17,7 @@ import (
 	"github.com/skhost/skhost/host/luagen"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/scripts"
+	"github.com/skhost/skhost/term"
 )
 
 const luaHelp = "Run Lua 5.1, for many steps with branching in one call. t is the session, session(id) any other, and " +
@@ -81,10 +82,11 @@ func (s *Server) terminalOf(id string) (lua.LValue, error) {
 	return s.host.API().TerminalValue(l.terminal), nil
 }
 
-func (s *Server) expectLua() {
+// expectLua readies the journals for a step from Lua, but for that of one terminal, which may be nil.
+func (s *Server) expectLua(except *term.Terminal) {
 	open, _ := s.sessions.list()
 	for _, found := range open {
-		if found.local != nil {
+		if found.local != nil && found.local.terminal != except {
 			found.local.steps.expectLua()
 		}
 	}
@@ -92,8 +94,10 @@ func (s *Server) expectLua() {
 
 // observe makes a session of each terminal that Lua spawns, and puts each step in its session's journal.
 func (s *Server) observe(step luaapi.Step) {
-	if step.Terminal == nil { // time has passed, as in sk.sleep
-		s.expectLua()
+	if step.Terminal == nil || step.Duration > stillness { // time has passed, as in sk.sleep
+		s.expectLua(step.Terminal)
+	}
+	if step.Terminal == nil {
 		return
 	}
 	L, found := s.host.API().State().L, s.sessions.of(step.Terminal)
@@ -144,7 +148,7 @@ func runLua(c *call, a luaArgs) (*sdk.CallToolResult, error) {
 	}
 	api.State().L.SetGlobal("t", terminal)
 	c.lua.touched, c.lua.spawned = nil, nil
-	c.expectLua()
+	c.expectLua(nil)
 
 	limit := c.left(a.Timeout, luaLimit)
 	ctx, cancel := context.WithTimeout(c.request, limit)
@@ -167,18 +171,16 @@ func runLua(c *call, a luaArgs) (*sdk.CallToolResult, error) {
 	return result, nil
 }
 
-// enterLua waits for earlier scripts, and for earlier calls to a session that is named. Later
-// calls to that session do not wait for the script. The session is nil if there is none.
+// enterLua waits for earlier scripts, and for earlier calls to the session. Later calls to
+// the session do not wait for the script. The session is nil if there is none.
 func (c *call) enterLua(id string) (*session, error) {
 	s, err := c.sessions.use(id)
-	if id == "" {
+	if id == "" && s == nil {
 		err = c.wait(&c.lua.calls)
-		if s == nil { // an earlier script may have made one
-			_, s = c.sessions.list()
-		}
+		_, s = c.sessions.list() // an earlier script may have made one
 		return s, err
 	}
-	if err == nil {
+	if id != "" && err == nil {
 		_, err = s.own("run_lua")
 	}
 	if err != nil {

@@ -115,6 +115,7 @@ func waitFor(c *call, a waitArgs) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
+	c.leave() // a later call may be what ends the wait
 	limit := c.left(a.Timeout, cmp.Or(c.options.Timeout, 10*time.Second))
 	if a.Text != "" {
 		v, err := s.await(c.ctx, a, limit)

@@ -73,7 +73,7 @@ const instructions = "Drives real terminal programs. create_session starts a she
 func (s *Server) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser) error {
 	server := sdk.NewServer(&sdk.Implementation{Name: "skhost", Version: s.version},
 		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
-	door := &door{transport: &sdk.IOTransport{Reader: in, Writer: out}}
+	door := &door{transport: sieved(in, out)}
 	for _, t := range tools() {
 		server.AddTool(&t.Tool, func(request context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			request, cancel := context.WithCancel(request)

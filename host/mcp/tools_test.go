@@ -239,20 +239,62 @@ func TestWaitsBlockNothingElseAndCanBeCancelled(t *testing.T) {
 	c := connect(t)
 	first := c.shell()
 	wait, waited := c.start("wait_for", args{"text": "never", "timeout": 600})
-	queued, dropped := c.start("send_keys", args{"text": "dropped"})
-	_, typed := c.start("send_keys", args{"text": "kept", "timeout": 20})
 	c.shell()
 	script, ran := c.start("run_lua", args{"code": `t:line "echo lua$((1+1))" while true do end`, "timeout": 600})
 	c.call("wait_for", args{"text": "lua2"})
 	c.contains(c.line("echo $((6*7))").Screen, "42")
+	queued, dropped := c.start("run_lua", args{"code": `t:type "dropped"`, "session_id": first})
 	c.cancel(queued)
 	<-dropped
-	c.equal(len(waited)+len(typed)+len(ran), 0)
+	c.equal(len(waited)+len(ran), 0)
 	c.cancel(wait)
 	c.cancel(script)
-	r := <-typed
-	c.equal([]string{r.SessionID, r.Screen}, []string{first, "$ kept"})
+	c.equal((<-waited).IsError, true)
 	c.equal(c.call("run_lua", args{"code": "1 + 1"}).Values, []int{2})
+	c.equal(c.call("send_keys", args{"text": "kept", "session_id": first}).Screen, "$ kept")
+}
+
+func TestLaterCallsCanEndAWaitInTheirOwnSession(t *testing.T) {
+	c := connect(t)
+	c.shell()
+	_, found := c.start("wait_for", args{"text": "42", "timeout": 600})
+	c.line("echo $((6*7)) | tee out")
+	c.equal((<-found).Message, "Found the text")
+	c.equal(c.replay(c.call("export_script", args{}).Script, "out"), "42\n")
+
+	_, patient := c.start("send_keys", args{"text": "sleep 600\n", "timeout": 600})
+	c.call("press_keys", args{"keys": []string{"ctrl+c"}})
+	c.equal((<-patient).Success, true)
+
+	_, endless := c.start("wait_for", args{"text": "never", "timeout": 600})
+	c.call("close_session", args{})
+	c.equal((<-endless).IsError, true)
+}
+
+func TestBadLinesAreAnsweredAndTheServerLivesOn(t *testing.T) {
+	c := connect(t)
+	c.shell()
+	refused := make(chan reply, 1)
+	c.mu.Lock()
+	c.waiting[0], c.waiting[-7] = refused, refused
+	c.mu.Unlock()
+	const ping = `{"jsonrpc":"2.0","id":-7,"method":"ping"}`
+	for line, want := range map[string]string{
+		`{"jsonrpc":"2.0","id":`:           "not JSON",
+		"hello \xff":                       "not JSON",
+		ping + ping:                        "not JSON",
+		`{"id":-7,"method":"ping"}`:        "not a JSON-RPC message",
+		"42":                               "not a JSON-RPC message",
+		"[]":                               "not a JSON-RPC message",
+		"[" + ping + ",1]":                 "not a JSON-RPC message",
+		strings.Repeat("x", longestLine+1): "over 16 MiB",
+	} {
+		fmt.Fprintln(c.in, line)
+		c.contains((<-refused).Error, want)
+	}
+	fmt.Fprint(c.in, "\n \r\n", ping, " \r\n")
+	c.equal((<-refused).IsError, false)
+	c.contains(c.line("echo $((6*7))").Screen, "42")
 }
 
 func TestManySessionsAllEndWithTheClient(t *testing.T) {
@@ -303,37 +345,6 @@ func TestRunLua(t *testing.T) {
 	c.contains(c.call("export_script", args{}).Script, `local t = sk.spawn({ "cat", cols = 30 })`)
 	run("t:close()")
 	c.equal(c.call("list_sessions", nil).text, "[]")
-}
-
-func TestExportHasTheStepsOfToolsAndOfLua(t *testing.T) {
-	c := connect(t)
-	c.shell()
-	c.line(`printf '%s\n' 'q"\世界' > out`)
-	c.call("send_keys", args{"text": "sleep 1.2; echo slow >> out; echo DONE$?", "press_enter": true, "timeout": 0})
-	c.call("wait_for", args{"text": `DONE\d`, "regex": true})
-	c.call("send_keys", args{"text": "sh -c 'sleep 0.3; echo up >> out; echo listening; exec sleep 600' | tr a-z A-Z", "press_enter": true, "timeout": 0})
-	c.call("run_lua", args{"code": `repeat sk.sleep(0.01) until t:screen():find "LISTENING"`})
-	c.call("press_keys", args{"keys": []string{"ctrl+c"}})
-	c.call("run_lua", args{"code": `
-		pcall(t.wait, t, "absent", { timeout = 0 })
-		if t:ask("echo $((1+1))", "$ ") == "2" then t:line "echo lua >> out" else t:line "echo wrong >> out" end
-		t:line 'stty -echo; read x; stty echo; echo $x >> out'
-		t:secret "hunter2"
-		t:wait(function(s) return s.cursor.col == 3 end)`})
-	c.line("sleep 0.1; echo last >> out")
-	r := c.call("export_script", args{"path": "steps.lua"})
-	saved, _ := os.ReadFile(r.Path)
-	c.equal(string(saved), r.Script)
-	c.refuse("export_script", args{"path": "steps.lua"}, "exists already")
-	c.equal(c.replay(r.Script, "out", r.Variables[0]+"=other"), "q\"\\世界\nslow\nup\nlua\nother\nlast\n")
-}
-
-func TestExportLetsASilentProgramStartBeforeItIsInterrupted(t *testing.T) {
-	c := connect(t)
-	c.call("create_session", args{"argv": []string{"sh", "-c", `trap 'echo caught > out; exit 5' INT; : > up; sleep 600`}, "timeout": 0.3})
-	c.call("run_lua", args{"code": `repeat sk.sleep(0.25) until io.open "up"`})
-	c.equal(c.call("press_keys", args{"keys": []string{"ctrl+c"}}).ExitCode, 5)
-	c.equal(c.replay(c.call("export_script", args{}).Script, "out"), "caught\n")
 }
 
 func TestSpool(t *testing.T) {

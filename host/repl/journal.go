@@ -28,6 +28,9 @@ type use struct {
 }
 
 func (l *stepLog) add(s luaapi.Step) {
+	if s.Name == "t:on" || s.Name == "t:read" || s.Name == "t:discard" { // the program notices none of these
+		return
+	}
 	if l.first == nil {
 		l.first = &s
 	}

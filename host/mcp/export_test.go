@@ -1,0 +1,45 @@
+package mcp
+
+import (
+	"os"
+	"testing"
+)
+
+func TestExportHasTheStepsOfToolsAndOfLua(t *testing.T) {
+	c := connect(t)
+	c.shell()
+	c.line(`printf '%s\n' 'q"\世界' > out`)
+	c.call("send_keys", args{"text": "sleep 1.2; echo slow >> out; echo DONE$?", "press_enter": true, "timeout": 0})
+	c.call("wait_for", args{"text": `DONE\d`, "regex": true})
+	c.call("send_keys", args{"text": "sh -c 'sleep 0.3; echo up >> out; echo listening; exec sleep 600' | tr a-z A-Z", "press_enter": true, "timeout": 0})
+	c.call("run_lua", args{"code": `repeat sk.sleep(0.01) until t:screen():find "LISTENING"`})
+	c.call("press_keys", args{"keys": []string{"ctrl+c"}})
+	c.call("run_lua", args{"code": `
+		pcall(t.wait, t, "absent", { timeout = 0 })
+		if t:ask("echo $((1+1))", "$ ") == "2" then t:line "echo lua >> out" else t:line "echo wrong >> out" end
+		t:line 'stty -echo; read x; stty echo; echo $x >> out'
+		t:secret "hunter2"
+		t:wait(function(s) return s.cursor.col == 3 end)`})
+	c.line("sleep 0.1; echo last >> out")
+	r := c.call("export_script", args{"path": "steps.lua"})
+	saved, _ := os.ReadFile(r.Path)
+	c.equal(string(saved), r.Script)
+	c.refuse("export_script", args{"path": "steps.lua"}, "exists already")
+	c.equal(c.replay(r.Script, "out", r.Variables[0]+"=other"), "q\"\\世界\nslow\nup\nlua\nother\nlast\n")
+}
+
+func TestExportLetsASilentProgramStartBeforeItIsInterrupted(t *testing.T) {
+	c := connect(t)
+	c.call("create_session", args{"argv": []string{"sh", "-c", `trap 'echo caught > out; exit 5' INT; : > up; sleep 600`}, "timeout": 0.3})
+	c.call("run_lua", args{"code": `repeat sk.sleep(0.25) until io.open "up"`})
+	c.equal(c.call("press_keys", args{"keys": []string{"ctrl+c"}}).ExitCode, 5)
+	c.equal(c.replay(c.call("export_script", args{}).Script, "out"), "caught\n")
+}
+
+func TestExportLetsAProgramPrintBeforeItIsInterrupted(t *testing.T) {
+	c := connect(t)
+	const program = `sleep 0.5; trap 'echo caught > out; exit 5' INT; while :; do echo $((i += 1)); sleep 0.05; done`
+	c.call("create_session", args{"argv": []string{"sh", "-c", program}, "timeout": 2})
+	c.equal(c.call("press_keys", args{"keys": []string{"ctrl+c"}}).ExitCode, 5)
+	c.equal(c.replay(c.call("export_script", args{}).Script, "out"), "caught\n")
+}
