@@ -25,6 +25,8 @@ type pacer struct {
 	last    *action       // nil at the start
 	base    *term.Screen  // the screen that last, or the run that it ends, was an answer to
 	typed   string        // since the last wait, and so maybe echoed
+	under   *term.Screen  // the main screen, as it was before a full-screen program covered it
+	command string        // what had been typed by then
 	owed    time.Duration // the work that the program has done since the script last waited
 	settles bool          // the program settled when it last had the time to
 }
@@ -35,6 +37,9 @@ func (w *pacer) did(a action) {
 		w.typed += a.text
 	} else if a.is("enter") {
 		w.typed += "\n"
+	}
+	if !a.screen.Alt {
+		w.under, w.command = a.screen, w.typed
 	}
 }
 
@@ -137,11 +142,14 @@ func (w *pacer) whileBusy(p *pause, next *action) {
 }
 
 func (w *pacer) cue(p *pause) string {
-	base := w.base
+	base, echoes := w.base, append([]string{w.typed}, w.early...)
+	if base != nil && base.Alt && !p.screen.Alt && w.under != nil { // what comes back into view is not new
+		base, echoes = w.under, append(echoes, w.command)
+	}
 	if base != nil {
 		base = w.secrets.RedactScreen(base)
 	}
-	cue := luagen.Cue(base, w.secrets.RedactScreen(p.screen), append([]string{w.typed}, w.early...)...)
+	cue := luagen.Cue(base, w.secrets.RedactScreen(p.screen), echoes...)
 	if slices.ContainsFunc(w.early, func(piece string) bool { return piece != "" && strings.Contains(cue, piece) }) {
 		return ""
 	}

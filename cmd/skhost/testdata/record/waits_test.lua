@@ -150,3 +150,18 @@ test.describe("a password", function()
     person.has(person.script(t, dir), 't:line "echo password: none; exit"')
   end)
 end)
+
+test.it("does not wait for the echo that comes back into view after a full-screen program", function()
+  local dir = sk.tempdir()
+  person.write(dir .. "/fullscreen", [[printf '\033[?1049hViewing'; read -rn1; printf '\033[?1049l']])
+  local t = person.record(dir, { "bash", "--norc" })
+  t:wait "$ "
+  person.type(t, "bash fullscreen\n")
+  t:wait "Viewing"
+  t:type "q":wait "bash fullscreen"
+  t:settle()
+  t:line "exit"
+  local script = person.script(t, dir)
+  test.ok(not script:find "wait[^\n]*fullscreen", script)
+  person.replay(dir)
+end)
