@@ -87,6 +87,7 @@ func TestEditor(t *testing.T) {
 	})
 
 	t.Run("sk.vscode", func(t *testing.T) { testLibrary(t, r) })
+	t.Run("launch", func(t *testing.T) { testLaunch(t, r) })
 
 	t.Run("create never overwrites", func(t *testing.T) {
 		r.ok(t, "--result", "do", "create:keep.txt", "save")

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -22,6 +23,8 @@ import (
 type rig struct {
 	root, workspace, spool, skhost string
 	env                            []string
+	// The command lines that start the two, but for where each keeps its data and what it opens.
+	server, browser []string
 }
 
 func startRig(t *testing.T, files map[string]string) *rig {
@@ -56,24 +59,25 @@ func startRig(t *testing.T, files map[string]string) *rig {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
 
-	dirs := []string{"--user-data-dir", filepath.Join(root, "data"), "--extensions-dir", filepath.Join(root, "extensions")}
-	r.ok(t, append([]string{"install", "--bin", server, "--"}, dirs...)...)
+	data, extensions := "--user-data-dir="+filepath.Join(root, "data"), "--extensions-dir="+filepath.Join(root, "extensions")
+	r.ok(t, "install", "--bin", server, "--", data, extensions)
 	if out, status := r.vsc(t, "status"); status != 1 || !strings.Contains(out, "no window is listening") {
 		t.Fatalf("status before the editor starts: %d, %s", status, out)
 	}
 
-	log := r.start(t, server, append(dirs, "--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry",
-		"--disable-update-check", "--disable-proxy", "--disable-workspace-trust")...)
+	r.server = []string{server, extensions, "--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry",
+		"--disable-update-check", "--disable-proxy", "--disable-workspace-trust"}
+	log := r.start(t, r.server, data)
 	var url string
 	eventually(t, "code-server's address", func() bool {
 		url = regexp.MustCompile(`http://127\.0\.0\.1:\d+/`).FindString(read(log))
 		return url != ""
 	})
 	// Chromium's sandbox cannot start as root, and it loads only this page.
-	r.start(t, browser, "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--no-first-run",
+	r.browser = []string{browser, "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--no-first-run",
 		"--disable-background-networking", "--disable-component-update", "--no-proxy-server", "--window-size=1000,700",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir="+filepath.Join(root, "browser"),
-		url+"?folder="+r.workspace)
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"}
+	r.start(t, r.browser, "--user-data-dir="+filepath.Join(root, "browser"), url+"?folder="+r.workspace)
 	eventually(t, "the extension to listen", func() bool {
 		_, status := r.vsc(t, "status")
 		return status == 0
@@ -82,7 +86,8 @@ func startRig(t *testing.T, files map[string]string) *rig {
 }
 
 // start runs a program in a process group that ends with the test, and returns the path of its log.
-func (r *rig) start(t *testing.T, program string, args ...string) string {
+func (r *rig) start(t *testing.T, command []string, more ...string) string {
+	program, args := command[0], slices.Concat(command[1:], more)
 	log, err := os.Create(filepath.Join(r.root, filepath.Base(program)+".log"))
 	must(t, err)
 	defer log.Close()
