@@ -38,7 +38,8 @@ func (s *sieve) Read(p []byte) (int, error) {
 				return 0, err
 			}
 		} else if fault := checkLine(line); fault == nil {
-			s.passed = append(line, '\n')
+			line = append(line, '\n')
+			s.passed = line
 		} else if err := s.refuse(line, fault); err != nil {
 			return 0, err
 		}

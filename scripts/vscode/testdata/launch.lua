@@ -12,7 +12,9 @@ local with_window = ([[
   case $line in *"HTTP server listening on "*) %s --user-data-dir="$HOME/browser" "${line##* }" & esac
 done]]):format(shell_words(commands.server), shell_words(commands.browser))
 
-local editor = require("sk.vscode").launch { bin = { "sh", "-c", with_window, "code" }, folder = folder, env = { HOME = home }, timeout = 180 }
+local editor = require("sk.vscode").launch {
+  bin = { "sh", "-c", with_window, "code" }, folder = folder, env = { HOME = home }, timeout = 180,
+}
 editor:create("launched.txt"):insert("it works"):save()
 assert(io.open(folder .. "/launched.txt"):read "*a" == "it works")
 
