@@ -20,7 +20,7 @@ type echo struct {
 
 	// For the screen, with blanks removed, since editors pad lines where they wrap.
 	onScreen    bool
-	drawn       string // the prompt and the text
+	drawn       []byte // the prompt and the text
 	rightPrompt int    // the length of what stood to the right of the cursor
 	// certain is set if the program was known to be waiting, so that the echo comes first or never.
 	certain bool
@@ -30,7 +30,9 @@ type echo struct {
 type echoProgress int
 
 const (
-	typingText echoProgress = iota
+	// drafted is text that may never get its Enter. It holds no output back.
+	drafted echoProgress = iota
+	typingText
 	typingEnter
 	typed
 )
@@ -48,32 +50,77 @@ const (
 	echoPatience = time.Second
 )
 
-// expectEcho starts looking for the echo of a line that is about to be typed. It may return nil.
-func (t *Terminal) expectEcho(text string, l look, ready bool) *echo {
-	if l.canonical && !l.echo {
-		return nil
-	}
+// expectEcho looks for the echo of text that is about to be typed. It continues the
+// line of draft, if that is still looked for. It may return nil.
+func (t *Terminal) expectEcho(draft *echo, text string, progress echoProgress, l look, ready bool) *echo {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e := &echo{verbatim: []byte(text), from: t.stream.End()}
-	if ready && !l.canonical {
-		s := t.emu.Screen()
-		prompt := squeeze(beforeCursor(s))
-		e.onScreen, e.drawn, e.certain = true, prompt+squeeze(text), l.Reading && !l.Outside && !l.Hidden
-		e.rightPrompt = len(squeeze(s.Line(s.Cursor.Row))) - len(prompt)
+	if l.canonical && !l.echo {
+		t.dropEchoes(func(e *echo) bool { return e == draft })
+		return nil
 	}
-	if t.echoes.pending = append(t.echoes.pending, e); len(t.echoes.pending) > mostEchoes {
-		t.echoes.pending = t.echoes.pending[1:]
+	e := draft
+	if !slices.Contains(t.echoes.pending, e) {
+		e = &echo{from: t.stream.End()}
+		if ready && !l.canonical {
+			s := t.emu.Screen()
+			e.onScreen, e.drawn, e.certain = true, []byte(squeeze(beforeCursor(s))), l.Reading && !l.Outside && !l.Hidden
+			e.rightPrompt = len(squeeze(s.Line(s.Cursor.Row))) - len(e.drawn)
+		}
+		if t.echoes.pending = append(t.echoes.pending, e); len(t.echoes.pending) > mostEchoes {
+			t.echoes.pending = t.echoes.pending[1:]
+		}
+	}
+	e.verbatim, e.progress = append(e.verbatim, text...), progress
+	if e.onScreen {
+		e.drawn = append(e.drawn, squeeze(text)...)
 	}
 	return e
 }
 
-func (t *Terminal) advanceEcho(e *echo, to echoProgress) {
-	if e != nil {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		e.progress = to
+// enterEcho notes that the line's Enter is about to be sent to the program of this look.
+func (t *Terminal) enterEcho(e *echo, l look) {
+	if e == nil {
+		return
 	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	e.progress = typingEnter
+	// A program that has taken the text and drawn nothing does not echo, so a later copy is its answer.
+	if e.certain && l.idle() && len(e.verbatim) > 0 && e.from == t.stream.End() {
+		e.onScreen = false
+	}
+	if !slices.Contains(t.echoes.pending, e) {
+		return
+	}
+	// After a line that ends at the margin the cursor is on a new row already, so there may be no LF.
+	if s, end := t.emu.Screen(), t.stream.End(); e.onScreen && s.Cursor.Col == 1 && e.from < end {
+		if whole, _ := e.shownBy(s, ""); whole && len(e.verbatim) > 0 {
+			t.stream.MarkEcho(e.from, end)
+			e.from = end
+		}
+	}
+	t.holdEchoes(true)
+	t.announce()
+}
+
+// finishEcho notes that all of the line has been sent, or that no more of it will be.
+func (t *Terminal) finishEcho(e *echo) {
+	if e == nil {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if e.progress = typed; t.echoes.timer != nil {
+		t.echoes.timer.Reset(echoPatience)
+	}
+}
+
+// abandonEcho stops looking for the echo of a line that other input has broken into.
+func (t *Terminal) abandonEcho(draft *echo) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.dropEchoes(func(e *echo) bool { return e == draft })
 }
 
 // followEchoes feeds the output a line at a time while an echo is due, and returns the rest.
@@ -98,13 +145,20 @@ func (t *Terminal) endEchoLine() {
 	textEnd := end - (len(t.echoes.line) - len(text))
 	t.echoes.line = t.echoes.line[:0]
 	for i, e := range t.echoes.pending {
-		from, found := e.from, false
+		from, found, begun := e.from, false, false
 		if e.onScreen {
 			s := t.emu.Screen()
-			found, e.onScreen = e.shownBy(s, s.Line(s.Cursor.Row))
-			found = found && e.progress != typingText // before Enter, an LF is a wrap or the program's own
+			found, begun = e.shownBy(s, s.Line(s.Cursor.Row))
+			begun = begun || e.progress < typingEnter && e.overflows(s)
 		}
-		if !found && !e.onScreen && !e.certain {
+		if e.progress < typingEnter {
+			// Before Enter an LF is a wrap, or ends a line of the program's own, which has to be kept.
+			if e.onScreen && !begun {
+				e.from = end + 1
+			}
+			continue
+		}
+		if e.onScreen = begun; !e.onScreen && !e.certain {
 			from = textEnd - len(e.verbatim)
 			found = from >= e.from && bytes.HasSuffix(text, e.verbatim)
 		}
@@ -125,7 +179,8 @@ func (t *Terminal) holdEchoes(midLine bool) {
 	end := t.stream.End()
 	hold := end
 	t.echoes.pending = slices.DeleteFunc(t.echoes.pending, func(e *echo) bool {
-		if e.onScreen && midLine {
+		// An editor that is still taking the text may leave its cursor anywhere.
+		if e.onScreen && midLine && e.progress >= typingEnter {
 			s := t.emu.Screen()
 			_, e.onScreen = e.shownBy(s, beforeCursor(s))
 		}
@@ -133,6 +188,7 @@ func (t *Terminal) holdEchoes(midLine bool) {
 		switch {
 		case e.certain && !e.onScreen, end-e.from > lateBy+8*len(e.verbatim):
 			return true
+		case e.progress == drafted:
 		case e.onScreen:
 			hold = min(hold, e.from)
 		default:
@@ -140,14 +196,16 @@ func (t *Terminal) holdEchoes(midLine bool) {
 		}
 		return false
 	})
-	if len(t.echoes.pending) == 0 {
+	switch {
+	case len(t.echoes.pending) == 0:
 		t.forgetEchoes()
-		return
-	}
-	t.stream.Hold(hold)
-	if t.echoes.timer == nil {
+	case hold == end:
+		t.stream.Unhold()
+	case t.echoes.timer == nil:
+		t.stream.Hold(hold)
 		t.echoes.timer = time.AfterFunc(echoPatience, t.echoOverdue)
-	} else {
+	default:
+		t.stream.Hold(hold)
 		t.echoes.timer.Reset(echoPatience)
 	}
 }
@@ -155,21 +213,23 @@ func (t *Terminal) holdEchoes(midLine bool) {
 // shownBy compares the rows that end in last, the cursor's, with the prompt and the
 // text. It reports whether they show all of that, and whether they show its start.
 func (e *echo) shownBy(s *vt.Screen, last string) (whole, begun bool) {
-	shown := squeeze(last)
+	shown := []byte(squeeze(last))
 	for row := s.Cursor.Row; len(shown) <= len(e.drawn)+e.rightPrompt; {
-		whole = whole || strings.HasPrefix(shown, e.drawn)
-		begun = begun || whole || strings.HasPrefix(e.drawn, shown)
+		whole = whole || bytes.HasPrefix(shown, e.drawn)
+		begun = begun || whole || bytes.HasPrefix(e.drawn, shown)
+		if len(shown) > s.Cols && e.overflows(s) {
+			whole, begun = whole || bytes.HasSuffix(e.drawn, shown), begun || bytes.Contains(e.drawn, shown)
+		}
 		if row--; row == 0 {
-			// The start of a very long line has left the screen.
-			if len(shown) > s.Cols {
-				whole, begun = whole || strings.HasSuffix(e.drawn, shown), begun || strings.Contains(e.drawn, shown)
-			}
 			break
 		}
-		shown = squeeze(s.Line(row)) + shown
+		shown = append([]byte(squeeze(s.Line(row))), shown...)
 	}
 	return whole, begun
 }
+
+// overflows reports whether the line may be too long for the screen, which then shows only its end.
+func (e *echo) overflows(s *vt.Screen) bool { return len(e.verbatim) >= s.Cols*(s.Rows-2) }
 
 // begunIn returns how many bytes at the end of line may be the start of the verbatim echo.
 func (e *echo) begunIn(line []byte) int {
@@ -192,9 +252,14 @@ func (t *Terminal) echoOverdue() {
 }
 
 // dropSentEchoes gives up on echoes, unless their line is still being typed.
-func (t *Terminal) dropSentEchoes() {
-	if n := len(t.echoes.pending); n > 0 && t.echoes.pending[n-1].progress == typed {
-		t.forgetEchoes()
+func (t *Terminal) dropSentEchoes() { t.dropEchoes((*echo).sent) }
+
+func (e *echo) sent() bool { return e.progress == typed }
+
+func (t *Terminal) dropEchoes(which func(*echo) bool) {
+	if slices.ContainsFunc(t.echoes.pending, which) {
+		t.echoes.pending = slices.DeleteFunc(t.echoes.pending, which)
+		t.holdEchoes(false)
 		t.announce()
 	}
 }

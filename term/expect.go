@@ -1,7 +1,6 @@
 package term
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -171,45 +170,4 @@ func (t *Terminal) Discard() {
 	defer t.mu.Unlock()
 	t.catchUp()
 	t.unread.Discard()
-}
-
-// Ask discards the unread stream, types a line, and returns the reply: what the
-// program prints before its next prompt, without the last newline.
-func (t *Terminal) Ask(ctx context.Context, text string, prompt Pattern, timeout ...time.Duration) (string, error) {
-	var lead string
-	err := t.withInput(ctx, "type", func(in *input) error {
-		if err := in.await(); err != nil {
-			return err
-		}
-		// Without proof that the program is waiting, its last prompt may still be on the way.
-		if !in.seen.idle() {
-			limit := min(t.opts.Ready, cmp.Or(option(timeout), t.opts.Timeout))
-			if _, err := t.Wait(WithoutHandlers(ctx), Any(prompt, Timeout()), WaitOptions{AtCursor: true, Timeout: max(limit, 1)}); err != nil {
-				return err
-			}
-		}
-		t.Discard()
-		lead = t.Screen().leadOf(prompt)
-		return in.lines(text+"\n", Pace{}, true)
-	})
-	if err != nil {
-		return "", err
-	}
-	m, err := t.Expect(ctx, prompt, ExpectOptions{Timeout: option(timeout)})
-	if err != nil {
-		return "", err
-	}
-	reply, err := m.Before()
-	return strings.TrimSuffix(strings.TrimSuffix(reply, lead), "\n"), err
-}
-
-// leadOf returns the part of the prompt at the cursor that the pattern leaves out, such as the "bash-5.2" before "$ ".
-func (s *Screen) leadOf(prompt Pattern) string {
-	flat := s.Flatten(Region{})
-	found, ok := prompt.Find(flat.Text, atCursor(flat))
-	if !ok {
-		return ""
-	}
-	lead := string(flat.Text[:found.Start])
-	return lead[strings.LastIndexByte(lead, '\n')+1:]
 }

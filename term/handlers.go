@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term/internal/stream"
+	"github.com/skhost/skhost/term/match"
 )
 
 // Handlers runs the standing handlers of the terminals that share it. They run
@@ -50,6 +51,9 @@ type OnOptions struct {
 // now, and consumes nothing. It is called once for each match, in order, during a
 // wait, and never inside another handler. Its error ends that wait.
 func (t *Terminal) On(p Pattern, call func(*Match) error, options ...OnOptions) (remove func(), err error) {
+	if p.IndexOf(match.EOF) >= 0 || p.IndexOf(match.Timeout) >= 0 {
+		return nil, failf(KindUsage, "a handler's pattern must be text: only a wait can match an exit or a timeout")
+	}
 	if p.CanBeEmpty() {
 		return nil, failf(KindUsage, "a handler's pattern must not match empty text, and %s does", p)
 	}

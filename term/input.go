@@ -63,7 +63,13 @@ func (t *Terminal) Paste(ctx context.Context, text string) error {
 		if err := in.await(); err != nil {
 			return err
 		}
-		return in.put(key.Paste(text, in.modes()))
+		var e *echo
+		if !strings.ContainsAny(text, "\r\n") {
+			e = in.draft(text, false)
+		}
+		err := in.put(key.Paste(text, in.modes()))
+		in.typist.draft = e
+		return err
 	})
 }
 
@@ -108,7 +114,7 @@ func (t *Terminal) press(ctx context.Context, delay time.Duration, names []strin
 				err = in.await()
 			}
 			if err == nil {
-				err = in.put(pick(chord.Encode(in.modes())))
+				err = in.chord(chord, pick(chord.Encode(in.modes())))
 			}
 			if err != nil {
 				break
@@ -192,7 +198,8 @@ func (in *input) modes() key.Modes {
 	return in.emu.Modes()
 }
 
-// lines types text, with each newline as an Enter of its own.
+// lines types text, with each newline as an Enter of its own. Unless the text is a
+// secret, the echo of each line that it ends is looked for.
 func (in *input) lines(text string, pace Pace, echoed bool) error {
 	if text == "" {
 		return in.gone(in.action)
@@ -203,18 +210,33 @@ func (in *input) lines(text string, pace Pace, echoed bool) error {
 			return err
 		}
 		var e *echo
-		if enter && echoed {
-			e = in.expectEcho(line, in.seen, !in.typist.ahead)
+		if echoed {
+			e = in.draft(line, enter)
 		}
 		err := in.text(line, pace.Delay)
-		if err == nil && enter {
+		if err == nil && !enter {
+			in.typist.draft = e
+			return nil
+		}
+		if err == nil {
 			err = in.enter(e, line != "", max(pace.EnterDelay, pace.Delay))
 		}
-		if in.advanceEcho(e, typed); err != nil {
+		if in.finishEcho(e); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// draft adds text to the line whose echo is looked for. The caller sets typist.draft again if the line stays open.
+func (in *input) draft(text string, enter bool) *echo {
+	progress := drafted
+	if enter {
+		progress = typingText
+	}
+	e := in.expectEcho(in.typist.draft, text, progress, in.seen, !in.typist.ahead)
+	in.typist.draft = nil
+	return e
 }
 
 func (in *input) text(text string, delay time.Duration) error {
@@ -244,8 +266,18 @@ func (in *input) enter(e *echo, afterText bool, delay time.Duration) error {
 			return err
 		}
 	}
-	in.advanceEcho(e, typingEnter)
+	in.enterEcho(e, in.seen)
 	return in.put(key.Text("\n", in.modes()))
+}
+
+// chord sends the bytes of a key. Enter makes a typed line of the text before it.
+func (in *input) chord(chord key.Chord, data []byte) error {
+	if e := in.typist.draft; e != nil && chord.String() == "enter" {
+		in.typist.draft = nil
+		in.enterEcho(e, in.seen)
+		defer in.finishEcho(e)
+	}
+	return in.put(data)
 }
 
 // put writes input for a program that has just been looked at.
@@ -295,6 +327,10 @@ func (in *input) putBytes(data []byte) error {
 	}
 	if err := in.noteInput(in.action, data); err != nil {
 		return err
+	}
+	if in.typist.draft != nil {
+		in.abandonEcho(in.typist.draft)
+		in.typist.draft = nil
 	}
 	sent, err := in.write(in.ctx, data, in.opts.Timeout)
 	end := bytes.LastIndexAny(data[:sent], lineEnds)

@@ -1,6 +1,7 @@
 package term
 
 import (
+	"slices"
 	"time"
 
 	"github.com/skhost/skhost/term/internal/probe"
@@ -15,6 +16,7 @@ type look struct {
 	screen  *vt.Screen
 	// stirred is set if bytes moved during the look, are about to, or are part of an unfinished update.
 	stirred  bool
+	echoing  bool // the echo of a line that was sent is still to come
 	updating bool // a synchronized update is open
 	over     bool // the program has exited, or the terminal is closed
 }
@@ -56,6 +58,7 @@ func (t *Terminal) look() look {
 	if l.idle() {
 		t.dropSentEchoes()
 	}
+	l.echoing = slices.ContainsFunc(t.echoes.pending, (*echo).sent)
 	return l
 }
 
@@ -67,6 +70,9 @@ func (l look) idle() bool { return l.calm() && l.Reading && !l.Hidden && !l.Outs
 
 // relaying reports whether the terminal is served by something out of sight, as with ssh or a tmux client.
 func (l look) relaying() bool { return l.Outside && (l.Reading || !l.canonical) }
+
+// prompting reports whether the answer to the last input has left the cursor in the middle of a row, as a prompt does.
+func (l look) prompting() bool { return l.traffic.answered() && !l.echoing && l.screen.Cursor.Col > 1 }
 
 // polling reports whether the program may be taking input between short sleeps, as games do.
 func (l look) polling() bool {

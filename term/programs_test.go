@@ -129,38 +129,3 @@ func TestTmux(t *testing.T) {
 	s.ok(s.Close())
 	equal(t, running(server), false)
 }
-
-func TestEchoOfEachLineEditorIsSkipped(t *testing.T) {
-	t.Parallel()
-	bashArgv := []string{"bash", "--norc", "--noprofile"}
-	for name, argv := range map[string][]string{
-		"bash":                    bashArgv,
-		"dash":                    {"dash", "-i"},
-		"zsh":                     {"zsh", "-f"},
-		"fish":                    {"fish", "--no-config", "-C", `function fish_prompt; printf '$ '; end`},
-		"zsh with a right prompt": {"env", "RPS1=right", "zsh", "-f"},
-		"remote":                  relay(t, "0.03", bashArgv...),
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			s := start(t, argv)
-			for _, padding := range []int{0, 47, 48, 49, 200} { // up to the margin, at it, and past it
-				s.wait("$ ", term.WaitOptions{AtCursor: true})
-				s.line(fmt.Sprintf("printf '%%s-%%s%%.0s\\n' real MARK %s", "x"+strings.Repeat("x", padding)))
-				if got := s.before(term.Text("MARK")); !strings.HasSuffix(got, "real-") {
-					t.Fatalf("with %d more columns, MARK matched after %q", padding, got)
-				}
-			}
-		})
-	}
-}
-
-func TestAskPython(t *testing.T) {
-	t.Parallel()
-	s := start(t, python(t, "-q"), term.Options{Env: map[string]string{"PYTHON_BASIC_REPL": "1"}})
-	for _, c := range [][2]string{{"6*7", "42"}, {"x = 1", ""}, {`print("a\nb")`, "a\nb"}, {"7", "7"}} {
-		reply, err := s.Ask(t.Context(), c[0], term.Text(">>> "))
-		s.ok(err)
-		equal(t, reply, c[1])
-	}
-}

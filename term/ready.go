@@ -11,11 +11,14 @@ type typist struct {
 	ahead, queued bool
 	column        int  // bytes since the last line end, which canonical mode limits
 	midLine       bool // the last input did not end a line, so it started nothing slow
+	promptless    bool // the program behind a relay has taken a line without showing a prompt
 	poller        int  // the thread that was found to poll the terminal
 	pointer       Position
 	at            time.Time // of the last input
 	// editing is the look that found the program waiting for the canonical line that is being typed.
 	editing *look
+	// draft is the echo of the text that was typed last, if that is all of a line but its Enter.
+	draft *echo
 }
 
 const (
@@ -42,6 +45,7 @@ func (t *Terminal) ready(ctx context.Context) (look, error) {
 		if t.typist.queued && l.unread == 0 {
 			t.typist.ahead, t.typist.queued = false, false
 		}
+		r.late = w.expired()
 		switch {
 		case l.over, r.wanted(l):
 			t.typist.ahead, t.typist.queued = false, false
@@ -49,7 +53,7 @@ func (t *Terminal) ready(ctx context.Context) (look, error) {
 				t.typist.editing = &l
 			}
 			return l, nil
-		case t.typist.ahead && !l.Reading, w.expired():
+		case t.typist.ahead && !l.Reading, r.late:
 			t.typist.ahead = true
 			return l, nil
 		}
@@ -81,6 +85,7 @@ func (t *Terminal) stillEditing() (look, bool) {
 type readiness struct {
 	*typist
 	escape  judge
+	late    bool      // the time is up
 	reading time.Time // since when a thread has been waiting for input
 	sleeper int       // the thread that seems to poll, and since when
 	slept   time.Time
@@ -95,6 +100,8 @@ func (r *readiness) wanted(l look) bool {
 		return r.escape.consider(l) != ""
 	}
 	switch {
+	case l.relaying() && !r.remoteWants(l):
+		return false
 	case l.Reading:
 		if r.reading.IsZero() {
 			r.reading = time.Now()
@@ -104,10 +111,10 @@ func (r *readiness) wanted(l look) bool {
 		return false
 	case l.relaying():
 		return true
-	case l.Hidden && r.midLine:
+	case l.Hidden && (r.midLine || !l.canonical && l.prompting()):
 		return time.Since(l.traffic.last) >= keyGap
 	case l.Hidden:
-		return l.traffic.answered() && time.Since(l.traffic.last) >= quietWindow
+		return r.restful(l)
 	case !l.polling():
 		return false
 	case l.Timed != r.sleeper:
@@ -116,6 +123,31 @@ func (r *readiness) wanted(l look) bool {
 		r.poller = l.Timed
 	}
 	return l.Timed == r.poller
+}
+
+// remoteWants judges the program behind a relay, which takes input whether or not that
+// program does. A line that overtakes its prompt is echoed twice, or flushed.
+func (r *readiness) remoteWants(l look) bool {
+	switch {
+	case l.canonical: // the relay is only a program with a socket
+		return true
+	case r.midLine:
+		return l.traffic.answered() || time.Since(l.traffic.last) >= keyGap
+	case l.prompting():
+		r.promptless = false
+	case r.promptless, l.traffic.settled == l.traffic.count:
+	case r.restful(l), r.late:
+		r.promptless = true
+	default:
+		return false
+	}
+	return true
+}
+
+// restful reports whether a program has been still for the quiet window. One that has
+// neither written nor been typed at is taken to be still starting.
+func (r *readiness) restful(l look) bool {
+	return time.Since(l.traffic.last) >= quietWindow && (l.traffic.answered() || !r.at.IsZero())
 }
 
 // asleep waits, for a bounded time, until the program has stopped working, whatever it then waits for.

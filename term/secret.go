@@ -46,7 +46,9 @@ func (t *Terminal) Secret(ctx context.Context, text string, options ...SecretOpt
 			if err := in.await(); err != nil {
 				return err
 			}
-			if asked, _ = in.seen.asksForSecret(o.Prompt); !asked && !in.seen.over {
+			// A program that prints its prompt and is not reading yet may still turn echo off.
+			early := in.typist.ahead && in.seen.echo && !in.seen.Hidden
+			if asked, _ = in.seen.asksForSecret(o.Prompt); (!asked || early) && !in.seen.over {
 				return errNotAsked
 			}
 			return in.lines(text+"\n", Pace{}, false)

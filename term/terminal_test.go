@@ -188,6 +188,14 @@ func TestSecretIsRefusedAtAnOrdinaryPrompt(t *testing.T) {
 	equal(t, strings.Contains(screen.Text(), "hunter2"), false)
 }
 
+func TestSecretWaitsForEchoToGoOffAfterItsPrompt(t *testing.T) {
+	t.Parallel()
+	needEvidence(t)
+	s := bash(t, `printf Code:; sleep .4; read -rs p; echo "len=${#p}"`, term.Options{Ready: 50 * time.Millisecond})
+	s.ok(s.Secret(t.Context(), "hunter2", term.SecretOptions{Prompt: term.Text("Code:")}))
+	equal(t, text(s.wait("len=7").Screen), "Code:len=7")
+}
+
 func TestSecretBehindARelay(t *testing.T) {
 	t.Parallel()
 	s := start(t, relay(t, "0.03", "bash", "-c", `read -rsp 'New password: ' a; echo; read -rsp 'Retype password: ' b; echo; echo "${#a} ${#b}"; read`))

@@ -118,6 +118,8 @@ func TestHandlers(t *testing.T) {
 	equal(t, err, broken)
 	_, err = s.On(term.MustRegexp(`x*`), nil)
 	fails(t, err, term.KindUsage, "empty")
+	_, err = s.On(term.EOF(), nil)
+	fails(t, err, term.KindUsage, "only a wait")
 }
 
 func TestHandlerSeesEveryMatchOfAFlood(t *testing.T) {

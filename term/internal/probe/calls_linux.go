@@ -123,6 +123,7 @@ func (w *walk) memory(t thread, address, size uint64) []byte {
 	if address == 0 || size == 0 {
 		return nil
 	}
+	w.peeked = true
 	fd, err := unix.Open(t.dir+"mem", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		w.fail(t.id, err)

@@ -24,6 +24,7 @@ type walk struct {
 	turns   hash.Hash64
 	counted []int    // the processes that do the foreground's work
 	sockets []uint32 // the inodes of those that they wait for
+	peeked  bool     // the memory of the current thread was read
 	buf     []byte
 }
 
@@ -120,9 +121,8 @@ type thread struct {
 
 func (w *walk) thread(t thread) {
 	w.Threads++
-	turns, _ := w.read(t.dir, "schedstat") // without it, two looks still agree on the states
-	w.turns.Write(turns)
-	w.turns.Write([]byte(t.dir))
+	turns := w.turnsOf(t)
+	w.turns.Write([]byte(turns + t.dir))
 
 	line, err := w.read(t.dir, "syscall")
 	switch {
@@ -132,8 +132,19 @@ func (w *walk) thread(t thread) {
 	case bytes.HasPrefix(line, []byte("running")):
 		w.run(t)
 	default:
+		w.peeked = false
 		w.blocked(t, parseCall(line))
+		// A thread that has woken meanwhile may have reused the memory that held its timeout.
+		if w.peeked && w.turnsOf(t) != turns {
+			w.run(t)
+		}
 	}
+}
+
+// turnsOf returns a text that changes whenever the thread runs. Where the kernel has none, two looks still agree on the states.
+func (w *walk) turnsOf(t thread) string {
+	turns, _ := w.read(t.dir, "schedstat")
+	return string(turns)
 }
 
 func (w *walk) run(t thread) {

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 
@@ -165,7 +166,11 @@ func (s *Scan) newHit(found match.Found, end place, before int) *Hit {
 		lent, p, raw := s.reader.buf.lend(to), s.reader.place, s.raw
 		hit.Before = sync.OnceValue(func() string {
 			text := lent.read(make([]byte, 0, to-p.pos+1), &p, to, raw)
-			return string(text[:min(before, len(text))])
+			// An echo may have been marked in text that the search had passed already.
+			if before > len(text) || !bytes.HasPrefix(text[before:], []byte(found.Text)) {
+				return string(text[:max(bytes.LastIndex(text, []byte(found.Text)), 0)])
+			}
+			return string(text[:before])
 		})
 	}
 	return hit
