@@ -3,6 +3,7 @@ package luaapi
 import (
 	"errors"
 	"slices"
+	"time"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -40,7 +41,7 @@ func waitGroup() group {
 				return c.push(lua.LString(reply))
 			},
 		}, {
-			name: "t:read", help: "Takes all of the unread stream, without waiting. If the buffer dropped some, it raises, and the error's `output` has the rest.",
+			name: "t:read", step: true, help: "Takes all of the unread stream, without waiting. If the buffer dropped some, it raises, and the error's `output` has the rest.",
 			options: []param{raw}, returns: []result{{"string", ""}},
 			run: func(c *call) error {
 				text, err := c.t.Read(term.ReadOptions{Raw: c.flag("raw")})
@@ -52,7 +53,7 @@ func waitGroup() group {
 				return c.push(lua.LString(text))
 			},
 		}, {
-			name: "t:discard", chains: true, help: "Drops all of the unread stream.",
+			name: "t:discard", step: true, chains: true, help: "Drops all of the unread stream.",
 			run: func(c *call) error { c.t.Discard(); return nil },
 		}, {
 			name: "t:wait", step: true,
@@ -252,7 +253,13 @@ func frames(c *call) error {
 
 func on(c *call) error {
 	a, handler := c.API, get[*lua.LFunction](&c.values, "handler")
+	firing := c.describeStep()
+	firing.Terminal = c.t
 	remove, err := c.t.On(c.pattern("pattern"), func(m *term.Match) error {
+		// The observer hears of each firing, as a "t:on" step, before the handler's own steps.
+		if firing.Start = time.Now(); a.observer != nil {
+			a.observer(firing)
+		}
 		f := foundAt(m)
 		f.withTerminal = true
 		_, err := a.state.Call(a.state.Context(), handler, a.match(f))

@@ -2,7 +2,10 @@ package mcp
 
 import (
 	"os"
+	"strings"
 	"testing"
+
+	"github.com/skhost/skhost/term/termtest"
 )
 
 func TestExportHasTheStepsOfToolsAndOfLua(t *testing.T) {
@@ -42,4 +45,28 @@ func TestExportLetsAProgramPrintBeforeItIsInterrupted(t *testing.T) {
 	c.call("create_session", args{"argv": []string{"sh", "-c", program}, "timeout": 2})
 	c.equal(c.call("press_keys", args{"keys": []string{"ctrl+c"}}).ExitCode, 5)
 	c.equal(c.replay(c.call("export_script", args{}).Script, "out"), "caught\n")
+}
+
+func TestExportWaitsForWhatAHandlerAnswered(t *testing.T) {
+	c := connect(t)
+	const program = `for i in 1 2; do sleep 1.2; read -t 0 && exit 1; read -p 'Continue? ' a; echo $a >> out; done; echo finished`
+	c.call("create_session", args{"argv": []string{termtest.Need(t, "bash"), "-c", program}, "timeout": 0})
+	c.call("run_lua", args{"code": `t:on("finish", print) t:on("Continue?", function() t:line "y" end) t:wait "finished"`})
+	script := c.call("export_script", args{}).Script
+	c.equal(strings.Count(script, "t:wait("), 2)
+	c.equal(c.replay(script, "out"), "y\ny\n")
+}
+
+func TestExportDropsTheOutputThatLuaTook(t *testing.T) {
+	c := connect(t)
+	c.shell()
+	c.line("echo ready")
+	c.call("run_lua", args{"code": `
+		for _ = 1, 50 do t:read() end
+		t:line "sh -c 'sleep 0.4; echo up > out; echo ready; exec sleep 600'"
+		t:expect "ready\n"
+		t:key "ctrl+c"`})
+	script := c.call("export_script", args{}).Script
+	c.equal(strings.Count(script, "t:discard()"), 1)
+	c.equal(c.replay(script, "out"), "up\n")
 }

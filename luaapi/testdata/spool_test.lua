@@ -44,7 +44,8 @@ it("listens until it is closed", function()
   spool:line("hello"):push { wait = true }
   t:wait "hello\nhello"
   equal(spool:ask("read").surface, "hello\nhello")
-  equal(fails(function() spool:ask("key", "entr") end, "entr").kind, "input")
+  equal(fails(function() spool:ask("key", "entr") end, "entr").kind, "usage")
+  equal(fails(function() spool:ask "waitfor" end, "needs a text").kind, "input")
   listener:close()
   listener:close()
   local path = spool:line("later"):push()
