@@ -13,7 +13,7 @@ import (
 // several lines it returns all the replies, without the prompts between them.
 func (t *Terminal) Ask(ctx context.Context, text string, prompt Pattern, timeout ...time.Duration) (string, error) {
 	limit := cmp.Or(option(timeout), t.opts.Timeout)
-	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	lines := strings.Split(newlines(text), "\n")
 	lead, err := t.askFirst(ctx, lines[0], prompt, limit)
 	if err != nil {
 		return "", err

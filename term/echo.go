@@ -71,11 +71,22 @@ func (t *Terminal) expectEcho(draft *echo, text string, progress echoProgress, l
 			t.echoes.pending = t.echoes.pending[1:]
 		}
 	}
-	e.verbatim, e.progress = append(e.verbatim, text...), progress
+	e.verbatim, e.progress = appendEchoed(e.verbatim, text), progress
 	if e.onScreen {
 		e.drawn = append(e.drawn, squeeze(text)...)
 	}
 	return e
+}
+
+// appendEchoed appends text as the kernel echoes it, with ^A for ctrl+a.
+func appendEchoed(dst []byte, text string) []byte {
+	for _, b := range []byte(text) {
+		if b < ' ' && b != '\t' {
+			dst, b = append(dst, '^'), b+'@'
+		}
+		dst = append(dst, b)
+	}
+	return dst
 }
 
 // enterEcho notes that the line's Enter is about to be sent to the program of this look.
@@ -220,7 +231,8 @@ func (e *echo) shownBy(s *vt.Screen, last string) (whole, begun bool) {
 		if len(shown) > s.Cols && e.overflows(s) {
 			whole, begun = whole || bytes.HasSuffix(e.drawn, shown), begun || bytes.Contains(e.drawn, shown)
 		}
-		if row--; row == 0 {
+		// An empty row is part of the line only after one that is full.
+		if row--; row == 0 || len(shown) == 0 && s.Cell(row, s.Cols).Text == " " {
 			break
 		}
 		shown = append([]byte(squeeze(s.Line(row))), shown...)

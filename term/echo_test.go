@@ -93,6 +93,19 @@ func TestAnswerOfARawProgramIsNoEcho(t *testing.T) {
 	s := bash(t, `stty -icanon -echo; head -n1; read`)
 	s.line("same")
 	s.expect("same\n")
+
+	s = bash(t, `stty -icanon -echo; while read -rn1 key; do echo "$key"; done`)
+	s.line("x")
+	s.settle()
+	s.expect("x\n")
+}
+
+func TestEchoOfControlCharactersIsSkipped(t *testing.T) {
+	t.Parallel()
+	s := start(t, []string{"cat"})
+	s.typ("a\x01\tb\r")
+	s.key("ctrl+d")
+	equal(t, s.before(term.EOF()), "a\x01\tb\n")
 }
 
 func TestHalfAnEchoIsLetGo(t *testing.T) {

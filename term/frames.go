@@ -60,6 +60,7 @@ type FrameReader struct {
 	t        *Terminal
 	opts     FrameOptions
 	last     *vt.Screen
+	title    string        // the last that was reported, which a bell in the same frame does not do
 	at       time.Time     // of the last frame
 	stillFor time.Duration // spent waiting since the last frame that was not a heartbeat
 	ended    bool
@@ -97,6 +98,9 @@ func (f *FrameReader) Next(ctx context.Context) (Frame, bool, error) {
 			if f.stillFor += time.Since(w.began); reason != FrameHeartbeat {
 				f.stillFor = 0
 			}
+			if reason != FrameBell {
+				f.title = screen.Title
+			}
 			f.last, f.at = screen, time.Now()
 			return frame, true, nil
 		}
@@ -122,7 +126,7 @@ func (f *FrameReader) next(s *vt.Screen, output time.Time, exit *Exit) (FrameRea
 	switch {
 	case f.opts.OnBell && s.Bells != f.last.Bells:
 		return FrameBell, rested
-	case f.opts.OnTitle && s.Title != f.last.Title:
+	case f.opts.OnTitle && s.Title != f.title:
 		return FrameTitle, rested
 	case exit != nil && exit.Signal != 0:
 		return FrameCrashed, 0

@@ -204,7 +204,7 @@ func (in *input) lines(text string, pace Pace, echoed bool) error {
 	if text == "" {
 		return in.gone(in.action)
 	}
-	for line := range strings.Lines(strings.ReplaceAll(text, "\r\n", "\n")) {
+	for line := range strings.Lines(newlines(text)) {
 		line, enter := strings.CutSuffix(line, "\n")
 		if err := in.await(); err != nil {
 			return err
@@ -226,6 +226,11 @@ func (in *input) lines(text string, pace Pace, echoed bool) error {
 		}
 	}
 	return nil
+}
+
+// newlines turns every form of line end into "\n".
+func newlines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // draft adds text to the line whose echo is looked for. The caller sets typist.draft again if the line stays open.

@@ -133,7 +133,7 @@ func TestHandlerSeesEveryMatchOfAFlood(t *testing.T) {
 
 func TestFrames(t *testing.T) {
 	t.Parallel()
-	s := bash(t, `stty -echo; read; printf one; read; printf '\a'; read; printf '\e]2;title\a'; read; kill -KILL $$`)
+	s := bash(t, `stty -echo; read; printf one; read; printf '\a'; read; printf '\a\e]2;title\a'; read; read; kill -KILL $$`)
 	s.settle()
 	var frames []term.Frame
 	var reasons []string
@@ -144,7 +144,7 @@ func TestFrames(t *testing.T) {
 			s.key("enter")
 		}
 	}
-	equal(t, strings.Join(reasons, " "), "initial cellChange bell titleChange crashed")
+	equal(t, strings.Join(reasons, " "), "initial cellChange bell bell titleChange crashed")
 	equal(t, text(frames[0].Screen)+"|"+text(frames[1].Screen), "|one")
 
 	heartbeats := 0
