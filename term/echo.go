@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/skhost/skhost/term/vt"
 )
 
 // An echo is a typed line whose copy in the output is still to come. It is
@@ -21,7 +19,12 @@ type echo struct {
 	// For the screen, with blanks removed, since editors pad lines where they wrap.
 	onScreen    bool
 	drawn       []byte // the prompt and the text
+	prompt      int    // the length of the prompt in drawn
 	rightPrompt int    // the length of what stood to the right of the cursor
+	// Where the editor showed the whole line when Enter was sent, and the stream's end then.
+	row, entered int
+	rowText      string
+	relayed      bool // it was behind a relay
 	// certain is set if the program was known to be waiting, so that the echo comes first or never.
 	certain bool
 }
@@ -65,7 +68,7 @@ func (t *Terminal) expectEcho(draft *echo, text string, progress echoProgress, l
 		if ready && !l.canonical {
 			s := t.emu.Screen()
 			e.onScreen, e.drawn, e.certain = true, []byte(squeeze(beforeCursor(s))), l.Reading && !l.Outside && !l.Hidden
-			e.rightPrompt = len(squeeze(s.Line(s.Cursor.Row))) - len(e.drawn)
+			e.prompt, e.rightPrompt = len(e.drawn), len(squeeze(s.Line(s.Cursor.Row)))-len(e.drawn)
 		}
 		if t.echoes.pending = append(t.echoes.pending, e); len(t.echoes.pending) > mostEchoes {
 			t.echoes.pending = t.echoes.pending[1:]
@@ -96,20 +99,11 @@ func (t *Terminal) enterEcho(e *echo, l look) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e.progress = typingEnter
-	// A program that has taken the text and drawn nothing does not echo, so a later copy is its answer.
-	if e.certain && l.idle() && len(e.verbatim) > 0 && e.from == t.stream.End() {
-		e.onScreen = false
-	}
-	if !slices.Contains(t.echoes.pending, e) {
+	if e.progress = typingEnter; !slices.Contains(t.echoes.pending, e) {
 		return
 	}
-	// After a line that ends at the margin the cursor is on a new row already, so there may be no LF.
-	if s, end := t.emu.Screen(), t.stream.End(); e.onScreen && s.Cursor.Col == 1 && e.from < end {
-		if whole, _ := e.shownBy(s, ""); whole && len(e.verbatim) > 0 {
-			t.stream.MarkEcho(e.from, end)
-			e.from = end
-		}
+	if e.onScreen {
+		t.confirmEcho(e, l)
 	}
 	t.holdEchoes(true)
 	t.announce()
@@ -159,8 +153,12 @@ func (t *Terminal) endEchoLine() {
 		from, found, begun := e.from, false, false
 		if e.onScreen {
 			s := t.emu.Screen()
-			found, begun = e.shownBy(s, s.Line(s.Cursor.Row))
-			begun = begun || e.progress < typingEnter && e.overflows(s)
+			row := s.Line(s.Cursor.Row)
+			found, begun = e.shownBy(s, row)
+			if !begun && e.progress < typingEnter {
+				suggesting := strings.HasPrefix(squeeze(row), string(e.drawn))
+				begun = suggesting || e.overflows(s)
+			}
 		}
 		if e.progress < typingEnter {
 			// Before Enter an LF is a wrap, or ends a line of the program's own, which has to be kept.
@@ -169,7 +167,10 @@ func (t *Terminal) endEchoLine() {
 			}
 			continue
 		}
-		if e.onScreen = begun; !e.onScreen && !e.certain {
+		if e.onScreen && !begun {
+			t.leaveScreen(e)
+		}
+		if !e.onScreen && !e.certain {
 			from = textEnd - len(e.verbatim)
 			found = from >= e.from && bytes.HasSuffix(text, e.verbatim)
 		}
@@ -193,7 +194,9 @@ func (t *Terminal) holdEchoes(midLine bool) {
 		// An editor that is still taking the text may leave its cursor anywhere.
 		if e.onScreen && midLine && e.progress >= typingEnter {
 			s := t.emu.Screen()
-			_, e.onScreen = e.shownBy(s, beforeCursor(s))
+			if _, begun := e.shownBy(s, beforeCursor(s)); !begun && !e.tidying(s, end) {
+				t.leaveScreen(e)
+			}
 		}
 		const lateBy = 64 << 10
 		switch {
@@ -220,28 +223,6 @@ func (t *Terminal) holdEchoes(midLine bool) {
 		t.echoes.timer.Reset(echoPatience)
 	}
 }
-
-// shownBy compares the rows that end in last, the cursor's, with the prompt and the
-// text. It reports whether they show all of that, and whether they show its start.
-func (e *echo) shownBy(s *vt.Screen, last string) (whole, begun bool) {
-	shown := []byte(squeeze(last))
-	for row := s.Cursor.Row; len(shown) <= len(e.drawn)+e.rightPrompt; {
-		whole = whole || bytes.HasPrefix(shown, e.drawn)
-		begun = begun || whole || bytes.HasPrefix(e.drawn, shown)
-		if len(shown) > s.Cols && e.overflows(s) {
-			whole, begun = whole || bytes.HasSuffix(e.drawn, shown), begun || bytes.Contains(e.drawn, shown)
-		}
-		// An empty row is part of the line only after one that is full.
-		if row--; row == 0 || len(shown) == 0 && s.Cell(row, s.Cols).Text == " " {
-			break
-		}
-		shown = append([]byte(squeeze(s.Line(row))), shown...)
-	}
-	return whole, begun
-}
-
-// overflows reports whether the line may be too long for the screen, which then shows only its end.
-func (e *echo) overflows(s *vt.Screen) bool { return len(e.verbatim) >= s.Cols*(s.Rows-2) }
 
 // begunIn returns how many bytes at the end of line may be the start of the verbatim echo.
 func (e *echo) begunIn(line []byte) int {
@@ -283,13 +264,3 @@ func (t *Terminal) forgetEchoes() {
 	t.echoes = echoes{}
 	t.stream.Unhold()
 }
-
-func beforeCursor(s *vt.Screen) string {
-	var text strings.Builder
-	for col := 1; col < s.Cursor.Col; col++ {
-		text.WriteString(s.Cell(s.Cursor.Row, col).Text)
-	}
-	return text.String()
-}
-
-func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }

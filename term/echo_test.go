@@ -108,6 +108,24 @@ func TestEchoOfControlCharactersIsSkipped(t *testing.T) {
 	equal(t, s.before(term.EOF()), "a\x01\tb\n")
 }
 
+func TestEchoWithASuggestionAndAHintIsSkipped(t *testing.T) {
+	t.Parallel()
+	needEvidence(t)
+	// It draws as Node's REPL does, each piece in a read of its own.
+	s := bash(t, `stty -icanon -echo; printf '> '; read -rn2; printf 'abort\e[5G\nhint\e[5G\e[A'
+		read; for piece in '\e[B' '\e[2K\e[A' '\n'; do printf "$piece"; sleep .02; done; echo result; read`)
+	s.line("ab")
+	equal(t, s.before(term.Text("result")), "> \n")
+}
+
+func TestAskALineEditorWithEchoOff(t *testing.T) {
+	t.Parallel()
+	needEvidence(t)
+	reply, err := interactiveBash(t, term.Options{NoEcho: true}).Ask(t.Context(), "echo hi", term.Text("$ "))
+	equal(t, err, nil)
+	equal(t, reply, "hi")
+}
+
 func TestHalfAnEchoIsLetGo(t *testing.T) {
 	t.Parallel()
 	s := bash(t, `stty raw -echo; echo R; head -c4; sleep 60`, term.Options{Ready: 1200 * time.Millisecond})

@@ -109,6 +109,18 @@ func TestNano(t *testing.T) {
 	equal(t, s.file("note.txt"), "café 日本!\nsecond\n")
 }
 
+func TestEchoIsSkippedWhileTmuxScrolls(t *testing.T) {
+	t.Parallel()
+	s := start(t, []string{"tmux", "-S", "socket", "-f", "/dev/null", "new", "PS1='$ ' bash --norc --noprofile"}, term.Options{Rows: 6})
+	for i := range 8 {
+		s.wait("$ ", term.WaitOptions{AtCursor: true})
+		s.line(fmt.Sprintf("echo $((6*7))-%d", i))
+		if got := s.before(term.Text(fmt.Sprint("-", i))); !strings.HasSuffix(got, "42") {
+			t.Fatalf("line %d matched after %q", i, got)
+		}
+	}
+}
+
 func TestTmux(t *testing.T) {
 	t.Parallel()
 	s := start(t, tmux(), term.Options{Env: map[string]string{"SHELL": "/bin/sh"}})
