@@ -181,7 +181,11 @@ func (in *input) await() (err error) {
 // or the shell would not have started.
 func (in *input) awaitInterrupt() (err error) {
 	const headStart = 100 * time.Millisecond
-	in.seen, err = in.asleep(in.ctx, min(headStart-time.Since(in.typist.at), in.opts.Ready))
+	until := after(min(headStart-time.Since(in.typist.at), in.opts.Ready))
+	in.seen, err = in.asleep(in.ctx, time.Until(until))
+	if err == nil && !in.typist.midLine && (in.seen.Hidden || in.seen.relaying()) {
+		err = in.sleep(time.Until(until)) // nothing shows when it has started
+	}
 	return err
 }
 

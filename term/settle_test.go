@@ -90,6 +90,17 @@ func TestInterruptDoesNotOvertakeItsCommand(t *testing.T) {
 	s.expect("status 130")
 }
 
+func TestInterruptGivesARemoteCommandTimeToStart(t *testing.T) {
+	t.Parallel()
+	s := start(t, relay(t, "0", "bash", "-c", `printf '$ '; read; sleep 100`))
+	s.wait("$ ")
+	began := time.Now()
+	s.line("")
+	s.key("ctrl+c")
+	equal(t, time.Since(began) >= 100*time.Millisecond, true)
+	s.exit()
+}
+
 func TestTypeAheadIsDelivered(t *testing.T) {
 	t.Parallel()
 	s := bash(t, `trap 'go=1' USR1; echo R; until [ "$go" ]; do sleep .02; done; read a; read b; echo "$a+$b"`, term.Options{Ready: 50 * time.Millisecond})
