@@ -15,8 +15,20 @@ func (t *Terminal) absorb(p []byte) {
 	}
 	t.feed(t.followEchoes(p))
 	t.reply(t.emu.Replies())
-	t.limitHold()
+	if t.undrawn = t.emu.behind(); !t.undrawn {
+		t.limitHold()
+	}
 	t.announce()
+}
+
+// endFlood does what absorb put off while the emulator was behind.
+func (t *Terminal) endFlood() {
+	if t.undrawn {
+		t.undrawn = false
+		t.emu.current()
+		t.reply(t.emu.Replies())
+		t.limitHold()
+	}
 }
 
 func (t *Terminal) feed(p []byte) {
@@ -49,7 +61,7 @@ type heldScreen struct {
 }
 
 func (t *Terminal) limitHold() {
-	held := t.emu.Held()
+	held := t.emu.engine.Held() // through t.emu it would count as a look, and no flood could build up
 	if held == t.held.screen {
 		return
 	}

@@ -73,6 +73,7 @@ func (t *Terminal) readOutput() {
 // poller only meanwhile, since there each write by the program would wake a thread.
 func (t *Terminal) park() {
 	t.mu.Lock()
+	t.endFlood()
 	handle, err := duplicate(t.pty.fd, "pty")
 	t.reading.parked = handle
 	t.mu.Unlock()
@@ -145,6 +146,7 @@ func (t *Terminal) readOnce() (n int, open bool) {
 // catchUp takes in the output that the program has written so far, or as much as a pty can hold.
 func (t *Terminal) catchUp() {
 	const ptyHolds = 256 << 10
+	defer t.endFlood()
 	for total := 0; total < ptyHolds; {
 		n, _ := t.readOnce()
 		if n == 0 {

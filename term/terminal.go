@@ -35,7 +35,7 @@ type Terminal struct {
 	writing turn   // held for one write
 
 	mu       sync.Mutex // guards the rest, and the emulator and the stream
-	emu      vt.Emulator
+	emu      *lagging
 	stream   *stream.Buffer
 	unread   *stream.Reader
 	records  *records
@@ -46,6 +46,7 @@ type Terminal struct {
 	reading  reading
 	replies  []byte // answers to queries that are not written yet
 	replying bool
+	undrawn  bool // the emulator was behind at the last read
 	held     heldScreen
 	person   io.Writer // gets the raw output during Interact
 	exit     *Exit     // set once the program has ended and its output is read
@@ -79,7 +80,7 @@ func Spawn(argv []string, options ...Options) (*Terminal, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Terminal{name: filepath.Base(argv[0]), opts: opts, emu: emu, typing: newTurn(), writing: newTurn()}
+	t := &Terminal{name: filepath.Base(argv[0]), opts: opts, emu: &lagging{engine: emu}, typing: newTurn(), writing: newTurn()}
 	t.stream = stream.New(opts.Buffer)
 	t.unread = t.stream.Reader()
 	t.traffic = traffic{count: 1, input: 1, last: time.Now()}

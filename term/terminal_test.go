@@ -164,6 +164,18 @@ func TestAbusiveProgramsDoNoHarm(t *testing.T) {
 	}
 }
 
+func TestFloodLosesNothing(t *testing.T) {
+	t.Parallel()
+	// The query comes while the emulator is behind, and only Expect is watching.
+	s := bash(t, `stty -echo -icanon; seq 300000; printf 'at \e[6n'; read -rdR a; echo "${a#??}!"; read`, term.Options{Timeout: time.Minute})
+	equal(t, s.capture(`at (.*)!`), "24;4")
+	lines, _ := s.History(term.HistoryOptions{Lines: 10000, Offset: 1})
+	for i, line := range lines {
+		equal(t, line, fmt.Sprint(290001+i))
+	}
+	equal(t, len(lines), 10000)
+}
+
 func TestMouse(t *testing.T) {
 	t.Parallel()
 	s := bash(t, `stty raw -echo; printf 'off'; read -n1; printf '\e[?1000h\e[?1006h\r\n  [OK]'; head -c 38 >got`)
