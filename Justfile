@@ -35,6 +35,20 @@ bench-settle:
     go test ./term -run '^$' -bench Early -benchtime 100x -timeout 1h
     go test ./term -run '^$' -bench Steady -benchtime 200x -timeout 1h
 
+# Time the emulator, Lua, spools, MCP, the shell library and the test runner
+bench-parts:
+    go test ./term/vt -run '^$' -bench 'Feed|Freeze' -benchtime 0.5s
+    go test ./luaapi/interp -run '^$' -bench 'AgainstStock|Large' -benchtime 0.3s
+    go test ./spool/listen -run '^$' -bench PublishToPty -benchtime 1000x
+    go test ./spool/listen -run '^$' -bench Backlog -benchtime 1x
+    go test ./cmd/skhost -run '^$' -bench MCPKey -benchtime 500x
+    go test ./scripts -run '^$' -bench ShellRun -benchtime 200x
+    go test ./host/suite -run '^$' -bench Bash -benchtime 3x
+
+# Replay each of four recordings 50 times
+replays:
+    go test ./cmd/skhost -run TestRecordingsReplay -count 1 -replays 50
+
 # Check 1,000 terminals, 1 GB of output and 10,000 spawns; the last line checks those for leaked goroutines
 bench-scale: build
     for check in terminals output spawns; do bin/skhost scripts/bench/drivers/scale.lua $check || exit; done

@@ -18,7 +18,7 @@ func shells(t *testing.T) map[string][]string {
 		"dash":                    {"dash", "-i"},
 		"zsh":                     {"zsh", "-f"},
 		"fish":                    {"fish", "--no-config", "-C", `function fish_prompt; printf '$ '; end`},
-		"zsh with a right prompt": {"env", "RPS1=right", "zsh", "-f"},
+		"zsh with a right prompt": {"zsh", "-fc", `PS1="$ " RPS1=right exec zsh -f`},
 		"remote":                  relay(t, "0.03", bashArgv...),
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/termtest"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -181,6 +182,7 @@ func TestLongLineIsWholeOrAnError(t *testing.T) {
 
 func TestCloseEndsGrandchildren(t *testing.T) {
 	t.Parallel()
+	termtest.Need(t, "setsid")
 	s := bash(t, `trap "" HUP; (setsid sleep 20 & echo $!); set -m; sleep 20 & echo $!; echo R; wait`)
 	daemon, job := s.pid(`(\d+)\n`), s.pid(`(\d+)\n`)
 	s.expect("R")

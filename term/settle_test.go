@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/termtest"
 )
 
 const rawPython = "import os,select,socket,sys,threading,time,tty\ntty.setraw(0)\ndef say(s): os.write(1, s)\n"
@@ -61,6 +62,7 @@ func TestBackgroundJobDoesNotKeepAShellBusy(t *testing.T) {
 func TestTimeoutSaysWhatTheProgramIsDoing(t *testing.T) {
 	t.Parallel()
 	needEvidence(t)
+	termtest.Need(t, "less")
 	s := interactiveBash(t, withLines(t, 100))
 	missed := func(text string) error {
 		_, err := s.Wait(t.Context(), term.Text(text), term.WaitOptions{Timeout: 300 * time.Millisecond})

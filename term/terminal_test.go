@@ -13,6 +13,7 @@ import (
 
 	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/key"
+	"github.com/skhost/skhost/term/termtest"
 )
 
 func TestSpawnErrors(t *testing.T) {
@@ -264,6 +265,7 @@ func TestInteractInner(t *testing.T) {
 
 func TestInteract(t *testing.T) {
 	t.Parallel()
+	termtest.Need(t, "vim")
 	person := bash(t, `a=$(stty -g); "$SELF" -test.run TestInteractInner; [ "$a" = "$(stty -g)" ] && echo restored; read`,
 		term.Options{Cols: 100, Rows: 30, Env: map[string]string{"SELF": os.Args[0], "INTERACT_INNER": "1"}})
 	equal(t, person.wait("scripted").Screen.Alt, true)
