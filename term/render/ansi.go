@@ -7,14 +7,6 @@ import (
 	"github.com/skhost/skhost/term/vt"
 )
 
-// Row returns one row at its full width, styled with SGR sequences only. It
-// starts and ends in the default style. A row outside the screen is "".
-func Row(s *vt.Screen, row int) string {
-	var p pen
-	p.row(s, row, 0)
-	return p.String()
-}
-
 // pen writes styled text, and remembers the style that the terminal is in.
 type pen struct {
 	strings.Builder

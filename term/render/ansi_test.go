@@ -97,7 +97,9 @@ func TestRepaintKeepsTextAcrossWraps(t *testing.T) {
 func TestRow(t *testing.T) {
 	s := screenOf(t, 8, 2, "a\x1b]8;;http://x\a\x1b[1;31m世\x1b[0;44m \x1b[m")
 	for row, want := range []string{"", "a\x1b[0;1;31m世\x1b[0;44m \x1b[0m    ", "        ", ""} {
-		if got := Row(s, row); got != want {
+		var p pen
+		p.row(s, row, 0)
+		if got := p.String(); got != want {
 			t.Errorf("row %d is %q, want %q", row, got, want)
 		}
 	}
@@ -126,7 +128,7 @@ func TestNoEscapeGetsThrough(t *testing.T) {
 		s := *engineScreen(t, engine, 40, 3, "\x1b]8;;http://x/\u009c\u009b6n\x7f\aa\u009b6n\u009d52;c;x\x7f\x9b\xff\x1b]8;;\a")
 		s.Title = "\x1b[6n\a\u009b\x9b\r"
 		for name, got := range map[string]string{
-			"VT": strings.TrimPrefix(VT(&s), prologue), "Row": Row(&s, 1), "Box": Box(&s, false), "coloured Box": Box(&s, true),
+			"VT": strings.TrimPrefix(VT(&s), prologue), "Box": Box(&s, false), "coloured Box": Box(&s, true),
 		} {
 			if rest := ours.ReplaceAllString(got, ""); strings.ContainsFunc(rest, unicode.IsControl) || strings.ToValidUTF8(rest, "") != rest {
 				t.Errorf("%s from %s: %q", name, engine, got)
