@@ -93,7 +93,7 @@ func inputGroup() group {
 	return group{
 		title: "Input",
 		help: "Each of these returns the terminal, so calls chain. All but `send` first wait up to `ready` seconds for the program to want input; " +
-			"after that the input goes as type-ahead. `ctrl+c`, `ctrl+\\` and `ctrl+z` are never held back.",
+			"after that the input goes as type-ahead. `ctrl+c`, `ctrl+\\` and `ctrl+z` do not wait for that; they only give a command typed in the last 0.1 s time to start.",
 		functions: functions,
 	}
 }
