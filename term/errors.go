@@ -48,5 +48,5 @@ func (e *Error) Unwrap() error { return e.Err }
 // failf makes an Error. The format may wrap one error with %w.
 func failf(kind Kind, format string, args ...any) *Error {
 	err := fmt.Errorf(format, args...)
-	return &Error{Kind: kind, Message: printable(err.Error()), Err: errors.Unwrap(err)}
+	return &Error{Kind: kind, Message: render.Printable(err.Error()), Err: errors.Unwrap(err)}
 }

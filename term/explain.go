@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/skhost/skhost/term/match"
+	"github.com/skhost/skhost/term/render"
 )
 
 // fail makes an error that shows the screen and says what the program is doing.
@@ -25,9 +25,9 @@ func (t *Terminal) fail(kind Kind, message string, notes ...string) *Error {
 	}
 	secrets := t.opts.Secrets
 	for i, note := range notes {
-		notes[i] = printable(secrets.Redact(note))
+		notes[i] = render.Printable(secrets.Redact(note))
 	}
-	return &Error{Kind: kind, Message: printable(secrets.Redact(message)), Notes: notes, Screen: secrets.RedactScreen(t.Screen())}
+	return &Error{Kind: kind, Message: render.Printable(secrets.Redact(message)), Notes: notes, Screen: secrets.RedactScreen(t.Screen())}
 }
 
 func (t *Terminal) timedOut(w *waiter, what string, notes ...string) error {
@@ -149,14 +149,4 @@ func literalNotes(p Pattern, raw bool) []string {
 
 func seconds(d time.Duration) string {
 	return strconv.FormatFloat(math.Round(d.Seconds()*1000)/1000, 'f', -1, 64) + " s"
-}
-
-// printable keeps a program's or a user's text from acting on the terminal that shows a message.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }

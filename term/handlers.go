@@ -87,15 +87,14 @@ func (t *Terminal) dropHandlers() {
 	}
 }
 
-// nextHandler searches for all the handlers, and returns the one whose match comes first, or nil.
-func (t *Terminal) nextHandler() *handler {
-	var first *handler
+// nextHandler searches for all the handlers, and returns the one whose match comes first with that match, or nil.
+func (t *Terminal) nextHandler() (first *handler, earliest *stream.Hit) {
 	for _, h := range t.handlers {
-		if hit := h.scan.Advance(); hit != nil && (first == nil || hit.Offset() < first.scan.Advance().Offset()) {
-			first = h
+		if hit := h.scan.Advance(); hit != nil && (first == nil || hit.Offset() < earliest.Offset()) {
+			first, earliest = h, hit
 		}
 	}
-	return first
+	return first, earliest
 }
 
 // callHandlers makes the calls that are due for the output so far. Later output
@@ -105,11 +104,10 @@ func (t *Terminal) callHandlers(w *waiter) error {
 	defer t.mu.Unlock()
 	defer t.announce()
 	for end := t.stream.End(); w.ctx.Err() == nil; {
-		h := t.nextHandler()
-		if h == nil || h.scan.Advance().Offset() > end {
+		h, hit := t.nextHandler()
+		if h == nil || hit.Offset() > end {
 			break
 		}
-		hit := h.scan.Advance()
 		h.scan.Commit(hit)
 		if h.once {
 			t.removeHandler(h)

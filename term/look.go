@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term/internal/probe"
+	"github.com/skhost/skhost/term/render"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -103,7 +104,7 @@ func (t *Terminal) State() (State, string) {
 	if exit, done := t.Exit(); done {
 		return Ended, t.name + " " + exit.String() + "."
 	}
-	name := printable(l.Name)
+	name := render.Printable(l.Name)
 	if name == "" {
 		name = t.name
 	}

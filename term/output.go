@@ -44,7 +44,7 @@ func (t *Terminal) announce() {
 			notify(w.woken)
 		}
 	}
-	if t.nextHandler() != nil {
+	if h, _ := t.nextHandler(); h != nil {
 		t.opts.Handlers.post(t)
 	}
 	t.stream.Trim()

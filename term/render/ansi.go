@@ -25,7 +25,7 @@ func (p *pen) row(s *vt.Screen, row, cursor int) {
 			c.Attr ^= vt.Inverse
 		}
 		p.setStyle(c.Style)
-		p.WriteString(printable(c.Text))
+		p.WriteString(Printable(c.Text))
 	}
 	p.setStyle(vt.Style{})
 }
@@ -92,7 +92,7 @@ func (p *pen) number(n int) {
 func (p *pen) setLink(link string) {
 	if link != p.link {
 		p.link = link
-		p.WriteString("\x1b]8;;" + printable(link) + "\x1b\\")
+		p.WriteString("\x1b]8;;" + Printable(link) + "\x1b\\")
 	}
 }
 

@@ -30,7 +30,7 @@ func Box(s *vt.Screen, color bool) string {
 			p.row(s, row, cursorIn(s, row))
 		} else {
 			for run := range s.Runs(row) {
-				p.WriteString(printable(run.Text))
+				p.WriteString(Printable(run.Text))
 			}
 		}
 		p.WriteString("│\n")
@@ -74,7 +74,7 @@ func border(cols int, label, title string) string {
 				return -1
 			}
 			return r
-		}, printable(title))
+		}, Printable(title))
 		line += "─ " + displaywidth.TruncateString(title, room, "…") + " "
 	}
 	return line + strings.Repeat("─", max(0, cols-displaywidth.String(line)))

@@ -64,7 +64,7 @@ func (c *glyphCache) get(k glyphKey) []dot {
 
 func (c *glyphCache) rasterize(k glyphKey) []dot {
 	cell := image.Rect(0, 0, k.cols*cellWidth, cellHeight)
-	chars := []rune(printable(k.text))
+	chars := []rune(Printable(k.text))
 	if len(chars) == 1 && isShape(chars[0]) {
 		s := shapeOf(chars[0])
 		ink := newInk(cell)

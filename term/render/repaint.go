@@ -57,7 +57,7 @@ func (p *pen) paint(s *vt.Screen, row int) {
 			p.moveTo(row, col)
 		}
 		p.use(c.Style)
-		text := printable(c.Text)
+		text := Printable(c.Text)
 		// Terminals disagree on the width of clusters, so the cell after one is placed anew.
 		if placed = utf8.RuneCountInString(text) == 1; placed {
 			p.WriteString(text)

@@ -6,9 +6,9 @@ import (
 	"unicode"
 )
 
-// printable replaces what could act on a terminal or break an XML document:
+// Printable replaces what could act on a terminal or break an XML document:
 // control characters, invalid UTF-8, U+FFFE and U+FFFF.
-func printable(text string) string {
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || r == 0xfffe || r == 0xffff {
 			return unicode.ReplacementChar
@@ -18,7 +18,7 @@ func printable(text string) string {
 }
 
 // markup makes text safe as the content or a quoted attribute of HTML and XML.
-func markup(text string) string { return html.EscapeString(printable(text)) }
+func markup(text string) string { return html.EscapeString(Printable(text)) }
 
 // href returns link as an attribute value, or "" unless it leads to the web or
 // to mail. Other schemes can run code or reach local files.
