@@ -29,7 +29,8 @@ type automaton struct {
 	states []state
 	ids    map[string]int32
 
-	seen []bool // scratch for closure
+	seen  []bool // scratch for closure
+	sieve *sieve // nil until there is much text
 }
 
 type state struct {
@@ -274,7 +275,13 @@ func (a *automaton) run(p *progress, text []byte, final bool) {
 	if a.bytewise {
 		plain = 0xff
 	}
-	for traits := a.traits(id); traits&dead == 0; {
+	if a.sieve == nil && len(text)-i >= worthSifting {
+		a.sieve = a.newSieve()
+	}
+	for traits, sifted := a.traits(id), 0; traits&dead == 0; {
+		if traits&idle != 0 && i >= sifted && a.sieve != nil {
+			i, sifted = a.sieve.sift(text, i)
+		}
 		if traits&matches == 0 {
 			// Most bytes leave the state as it is.
 			row := a.next[id:]

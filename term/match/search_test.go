@@ -25,8 +25,12 @@ func agree(t *testing.T, p Pattern, text string, rnd *rand.Rand) {
 	t.Helper()
 	s := p.Search(1 << 20)
 	defer s.Close()
+	longest := 9
+	if s.auto != nil && rnd.IntN(2) == 0 {
+		s.auto.sieve, longest = s.auto.newSieve(), 100
+	}
 	for rest := text; rest != ""; {
-		n := 1 + rnd.IntN(min(len(rest), 9))
+		n := 1 + rnd.IntN(min(len(rest), longest))
 		if s.Extend(add(rest[:n])) {
 			break
 		}
@@ -73,6 +77,21 @@ func TestSearchAgreesWithRegexp(t *testing.T) {
 		p := Any(list...)
 		for range 3 {
 			agree(t, p, pick(rnd, rnd.IntN(30), "a", "b", "c", "c", " ", "\n", "é", "世", "\xff"), rnd)
+		}
+	}
+}
+
+// The matches here are rare and of several places, so that the sieve has text to pass over.
+func TestSieveLosesNoMatch(t *testing.T) {
+	rnd := rand.New(rand.NewPCG(3, 4))
+	for range 3000 {
+		start := pick(rnd, 1, "", "^", `\b`, `\B`) + pick(rnd, 1+rnd.IntN(9), "a", "a", "a", "[ab]", "(?i:A)", "a+", "b?")
+		p := Any(mustRegexp(t, start+expression(rnd, 1)), Text(pick(rnd, 2+rnd.IntN(8), "b", "a")))
+		if rnd.IntN(4) == 0 {
+			p = Any(Text(pick(rnd, 3, "世", "a", "\xff")), Text(pick(rnd, 3+rnd.IntN(8), "b", "a")))
+		}
+		for range 4 {
+			agree(t, p, pick(rnd, rnd.IntN(60), "a", "aaaa", "b", "c", "cccccc", " ", "\n", "é", "世世世", "\xff"), rnd)
 		}
 	}
 }

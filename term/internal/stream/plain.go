@@ -69,35 +69,46 @@ func (p *plain) append(dst, src []byte) []byte {
 				return p.text(dst, src)
 			}
 			dst, src = p.text(dst, src[:n]), src[n:]
-			if n = shortControl(src); n > 0 {
-				src = src[n:]
-				continue
-			}
 		}
-		var text bool
-		if p.syntax, text = p.syntax.after(src[0]); text {
-			dst = p.text(dst, src[:1])
-		}
-		src = src[1:]
+		var kept [stretch]byte
+		n := min(len(src), stretch)
+		dst, src = p.text(dst, p.strip(&kept, src[:n])), src[n:]
 	}
 	return dst
 }
 
-// shortControl returns the length of the whole, undisturbed CSI sequence that
-// src starts with, or 0. It is the quick way past nearly all sequences.
-func shortControl(src []byte) int {
-	if len(src) < 3 || src[1] != '[' {
-		return 0
-	}
-	for i, b := range src[2:] {
-		if b-' ' >= '@'-' ' {
-			if b < '@' || b > '~' {
-				break
+// stretch is how many bytes strip takes at a time.
+const stretch = 512
+
+// steps is syntax.after as a table. The entry for a byte has eight bits for each
+// place: where in the next entry the next place has its own, and stepText.
+var steps = func() (table [256]uint64) {
+	for b := range table {
+		for s := range opaque + 1 {
+			next, text := s.after(byte(b))
+			step := 8 * uint64(next)
+			if text {
+				step |= stepText
 			}
-			return i + 3
+			table[b] |= step << (8 * s)
 		}
 	}
-	return 0
+	return table
+}()
+
+const stepText = 0x80
+
+// strip returns the bytes of src that are no part of a sequence. It does not
+// branch on them, since sequences start and end where no processor can predict.
+func (p *plain) strip(kept *[stretch]byte, src []byte) []byte {
+	step, n := 8*uint64(p.syntax), uint64(0)
+	for _, b := range src {
+		step = steps[b] >> (step % 64)
+		kept[n%stretch] = b
+		n += step / stepText % 2
+	}
+	p.syntax = syntax(step % 64 / 8)
+	return kept[:n]
 }
 
 // text appends bytes that hold no escape sequence.
