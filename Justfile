@@ -38,6 +38,7 @@ bench-settle:
 # Time the emulator, Lua, spools, MCP, the shell library and the test runner
 bench-parts:
     go test ./term/vt -run '^$' -bench 'Feed|Freeze' -benchtime 0.5s
+    go test ./term/internal/stream -run '^$' -bench Scan -benchtime 0.5s
     go test ./luaapi/interp -run '^$' -bench 'AgainstStock|Large' -benchtime 0.3s
     go test ./spool/listen -run '^$' -bench PublishToPty -benchtime 1000x
     go test ./spool/listen -run '^$' -bench Backlog -benchtime 1x

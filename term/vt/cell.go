@@ -29,6 +29,8 @@ const (
 
 func (c cell) pen() uint32 { return uint32(c >> penShift) }
 
+func (c cell) withPen(id uint32) cell { return c&(1<<penShift-1) | cell(id)<<penShift }
+
 // blank says whether c shows no text. Half of a wide character is not blank.
 func (c cell) blank() bool { return c&(contentMask|cellTail)&^' ' == 0 }
 

@@ -19,6 +19,7 @@ func exercise(t *testing.T, engine string, seed uint64, data []byte) {
 	whole, split := mustNew(t, config), mustNew(t, config)
 	frozen := map[*Screen]string{}
 	for part := range bytes.SplitSeq(data, []byte{interlude}) {
+		recallAtOnce(whole)
 		whole.Feed(part)
 		feedInPieces(split, part, rng)
 		cols, rows, action := 1+rng.IntN(20), 1+rng.IntN(6), rng.IntN(4)

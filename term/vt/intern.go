@@ -17,13 +17,15 @@ const (
 	textWeight = 64
 )
 
+// odd is the multiplier that spreads keys over a hash table.
+const odd = 0x9e3779b97f4a7c15
+
 func newInterner() interner {
 	return interner{tables: tables{pens: []pen{{}}, texts: []string{""}}}
 }
 
 // slot returns where p is in the hash table, or where it belongs.
 func (t *interner) slot(p pen) *uint32 {
-	const odd = 0x9e3779b97f4a7c15
 	hi, lo := bits.Mul64(p.look^(uint64(p.under)<<32|uint64(p.link))*odd, odd)
 	for i := int((hi ^ lo) * odd >> (t.shift & 63)); ; i = (i + 1) & (len(t.slots) - 1) {
 		if s := &t.slots[i]; *s == 0 || t.pens[*s] == p {
@@ -87,7 +89,7 @@ const minSweep = 256 << 10
 func (e *native) rebuildTables() {
 	// Frozen screens still read the old tables, so those are left as they are.
 	old := e.tab.tables
-	e.tab = newInterner()
+	e.tab, e.recall = newInterner(), recall{}
 	moveText := func(id uint32) uint32 { return e.tab.textID([]byte(old.texts[id])) }
 	moved := make([]cell, len(old.pens))
 	e.eachCell(func(c cell) cell {
@@ -100,7 +102,7 @@ func (e *native) rebuildTables() {
 		if c&cellCluster != 0 {
 			c = c&^valueMask | cell(moveText(uint32(c&valueMask)))
 		}
-		return c&(1<<penShift-1) | moved[id]
+		return c.withPen(moved[id].pen())
 	})
 	e.pen.link = moveText(e.pen.link)
 	e.loadPen()

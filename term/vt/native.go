@@ -20,6 +20,7 @@ type native struct {
 	history   history
 
 	parser
+	recall  recall
 	tab     interner
 	sweepAt int // the weight of tab at which it is rebuilt
 

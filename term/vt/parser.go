@@ -75,8 +75,7 @@ func (e *native) ground(p []byte) []byte {
 		case b >= ' ' && b != del:
 			p = p[e.text(p):]
 		case b == esc && len(p) > 1 && p[1] == '[':
-			e.beginCSI()
-			p = p[2+e.csiBytes(p[2:]):]
+			p = p[2+e.csi(p[2:]):]
 		default:
 			e.control(b)
 			p = p[1:]

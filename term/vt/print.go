@@ -2,6 +2,7 @@ package vt
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/displaywidth"
@@ -72,8 +73,20 @@ func copyASCII(cells []cell, p []byte, ink cell) int {
 	for ; i+8 <= n; i += 8 {
 		from, to := (*[8]byte)(p[i:]), (*[8]cell)(cells[i:])
 		// A byte's top bit comes out set if it is below ' ' or above '~'.
-		if w := binary.LittleEndian.Uint64(from[:]); ((w-' '*ones)|(w+ones)|w)&(0x80*ones) != 0 {
-			break
+		w := binary.LittleEndian.Uint64(from[:])
+		if stops := ((w - ' '*ones) | (w + ones) | w) & (0x80 * ones); stops != 0 {
+			// Each byte before the stop is stored, and the rest go over it again, so that there is no loop to mispredict.
+			last := uint(bits.TrailingZeros64(stops)) / 8
+			kept := to[last%8]
+			to[0] = ink | cell(from[0])
+			to[min(1, last)%8] = ink | cell(from[1])
+			to[min(2, last)%8] = ink | cell(from[2])
+			to[min(3, last)%8] = ink | cell(from[3])
+			to[min(4, last)%8] = ink | cell(from[4])
+			to[min(5, last)%8] = ink | cell(from[5])
+			to[min(6, last)%8] = ink | cell(from[6])
+			to[last%8] = kept
+			return i + int(last)
 		}
 		to[0], to[1], to[2], to[3] = ink|cell(from[0]), ink|cell(from[1]), ink|cell(from[2]), ink|cell(from[3])
 		to[4], to[5], to[6], to[7] = ink|cell(from[4]), ink|cell(from[5]), ink|cell(from[6]), ink|cell(from[7])

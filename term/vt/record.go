@@ -68,6 +68,11 @@ func appendRecord(b []byte, r *row, cols int, t *tables, stamp cell) []byte {
 			b, links = appendInk(b, token, t.pens[c.pen()], t, links)
 		}
 		switch v := c &^ inkMask; {
+		case v < utf8.RuneSelf:
+			b = slices.Grow(b, len(cells))
+			n := packASCII(b[len(b):cap(b)], cells, ink)
+			b, cells = b[:len(b)+n], cells[n:]
+			continue
 		case v&(cellCluster|cellPad) == 0:
 			b, cells = appendRunes(b, cells, ink)
 			continue
@@ -89,18 +94,30 @@ func appendRecord(b []byte, r *row, cols int, t *tables, stamp cell) []byte {
 	return b
 }
 
+// packASCII packs cells while they are ASCII in that ink, and returns how many were.
+func packASCII(b []byte, cells []cell, ink cell) int {
+	b = b[:len(cells)]
+	i := 0
+	for ; i+4 <= len(cells); i += 4 {
+		// Each of these is its ASCII byte if the ink is the same, and more if not.
+		from := (*[4]cell)(cells[i:])
+		c0, c1, c2, c3 := from[0]^ink, from[1]^ink, from[2]^ink, from[3]^ink
+		binary.LittleEndian.PutUint32(b[i:i+4], uint32(byte(c0))|uint32(byte(c1))<<8|uint32(byte(c2))<<16|uint32(c3)<<24)
+		if c1, c2 = c0|c1, c0|c1|c2; c2|c3 >= utf8.RuneSelf {
+			return i + isASCII(c0) + isASCII(c1) + isASCII(c2)
+		}
+	}
+	for ; i < len(cells) && cells[i]^ink < utf8.RuneSelf; i++ {
+		b[i] = byte(cells[i])
+	}
+	return i
+}
+
+// isASCII returns 1 or 0, without a branch.
+func isASCII(c cell) int { return int((c/utf8.RuneSelf - 1) >> 63) }
+
 // appendRunes packs cells while they are single runes in that ink, and returns the rest.
 func appendRunes(b []byte, cells []cell, ink cell) ([]byte, []cell) {
-	for len(cells) >= 8 {
-		// Each of these is its ASCII byte if the ink is the same, and more if not.
-		n := (*[8]cell)(cells)
-		c0, c1, c2, c3, c4, c5, c6, c7 := n[0]^ink, n[1]^ink, n[2]^ink, n[3]^ink, n[4]^ink, n[5]^ink, n[6]^ink, n[7]^ink
-		if c0|c1|c2|c3|c4|c5|c6|c7 >= utf8.RuneSelf {
-			break
-		}
-		b = binary.LittleEndian.AppendUint64(b, uint64(c0|c1<<8|c2<<16|c3<<24|c4<<32|c5<<40|c6<<48|c7<<56))
-		cells = cells[8:]
-	}
 	// Mixed text defeats branch prediction, so every cell stores four bytes and keeps what it needs.
 	n := len(b)
 	b = slices.Grow(b, 3*len(cells)+4)

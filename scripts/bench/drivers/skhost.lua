@@ -27,16 +27,25 @@ end
 
 local jobs = {}
 
+---Reads a flood up to a pattern, and takes the screen, so that all the drawing counts.
+---@param pattern any
+---@param options? table
+local function drawn(pattern, options)
+  local t = flood(options)
+  t:expect(pattern)
+  t:screen()
+end
+
 function jobs.flood()
-  flood():expect "END-OF-FLOOD"
+  drawn "END-OF-FLOOD"
 end
 
 function jobs.large()
-  flood({ cols = 300, rows = 100 }):expect "END-OF-FLOOD"
+  drawn("END-OF-FLOOD", { cols = 300, rows = 100 })
 end
 
 function jobs.regex()
-  flood():expect(sk.re [[[A-Z]+-OF-(FL[O0]+D)]])
+  drawn(sk.re [[[A-Z]+-OF-(FL[O0]+D)]])
 end
 
 function jobs.many()
@@ -44,7 +53,7 @@ function jobs.many()
   for i = 2, 50 do
     patterns[i] = "error " .. i .. ": missing"
   end
-  flood():expect(patterns)
+  drawn(patterns)
 end
 
 function jobs.wait()
