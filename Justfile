@@ -1,5 +1,5 @@
-# Building leaves out the man page converter of urfave/cli, which slows every start.
-flags := "-trimpath -tags urfave_cli_no_docs"
+# Building leaves out HTTP/2 and the man page converter of urfave/cli, which are unused and slow every start.
+flags := "-trimpath -tags nethttpomithttp2,urfave_cli_no_docs"
 platforms := "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64"
 
 # Build bin/skhost

@@ -170,6 +170,9 @@ func (t *Terminal) Close() (err error) {
 
 // CloseAll closes terminals side by side, so that their grace periods do not add up.
 func CloseAll(terminals ...*Terminal) error {
+	if len(terminals) == 1 {
+		return terminals[0].Close()
+	}
 	errs := make([]error, len(terminals))
 	var group sync.WaitGroup
 	for i, t := range terminals {

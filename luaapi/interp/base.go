@@ -102,7 +102,9 @@ func (s *State) baseXpcall(l *lua.LState) int {
 func baseCollectGarbage(l *lua.LState) int {
 	switch option := optional(l, 1, stringArg, "collect"); option {
 	case "count":
-		return push(l, lua.LNumber(runtimeMetric("/memory/classes/heap/objects:bytes"))/1024)
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return push(l, lua.LNumber(stats.HeapAlloc)/1024)
 	case "step", "isrunning":
 		return push(l, lua.LTrue)
 	case "collect":

@@ -1,7 +1,7 @@
 package interp
 
 import (
-	"runtime/metrics"
+	"runtime/debug"
 	"weak"
 )
 
@@ -10,7 +10,7 @@ import (
 type resources[R comparable, H any] struct {
 	handles map[R]weak.Pointer[H]
 	added   int
-	sweptAt uint64 // the count of garbage collections
+	sweptAt int64 // the count of garbage collections
 }
 
 // add tracks r. After a garbage collection it soon releases the orphans.
@@ -19,8 +19,9 @@ func (t *resources[R, H]) add(r R, handle *H, release func(R)) {
 		t.handles = map[R]weak.Pointer[H]{}
 	}
 	if t.added++; t.added%32 == 0 {
-		if cycles := runtimeMetric("/gc/cycles/total:gc-cycles"); cycles != t.sweptAt {
-			t.sweptAt = cycles
+		var stats debug.GCStats // linking runtime/metrics would slow every start
+		if debug.ReadGCStats(&stats); stats.NumGC != t.sweptAt {
+			t.sweptAt = stats.NumGC
 			t.sweep(release)
 		}
 	}
@@ -42,10 +43,4 @@ func (t *resources[R, H]) remove(r R) bool {
 	_, ok := t.handles[r]
 	delete(t.handles, r)
 	return ok
-}
-
-func runtimeMetric(name string) uint64 {
-	sample := []metrics.Sample{{Name: name}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
 }

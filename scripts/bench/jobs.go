@@ -27,7 +27,7 @@ const drivers = "scripts/bench/drivers/"
 func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
 
 func (b *bench) prepare() error {
-	build := exec.Command("go", "build", "-tags", "urfave_cli_no_docs", "-o", b.dir, "./cmd/skhost", "./scripts/bench/floor")
+	build := exec.Command("go", "build", "-tags", "nethttpomithttp2,urfave_cli_no_docs", "-o", b.dir, "./cmd/skhost", "./scripts/bench/floor")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
