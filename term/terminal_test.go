@@ -94,6 +94,23 @@ func TestCloseEndsWhatResists(t *testing.T) {
 	equal(t, running(innocent) && bystander.Alive(), true)
 }
 
+func TestCloseEndsADaemonWithoutItsEnvironment(t *testing.T) {
+	t.Parallel()
+	needEvidence(t)
+	start := func() (session, int) {
+		s := bash(t, `read; env -i setsid -f sh -c 'echo $$ >pid; exec sleep 60' </dev/null &>/dev/null
+			until [ -s pid ]; do :; done; cat pid; read`)
+		s.ok(s.Line(t.Context(), ""))
+		return s, s.pid(`(\d+)\n`)
+	}
+	s, daemon := start()
+	_, innocent := start()
+	equal(t, running(daemon), true)
+	s.ok(s.Close())
+	equal(t, running(daemon), false)
+	equal(t, running(innocent), true)
+}
+
 func TestKeepSparesDescendants(t *testing.T) {
 	t.Parallel()
 	s := bash(t, `trap "" HUP; sleep 60 & trap - HUP; echo $!; read`, term.Options{Keep: true})

@@ -3,11 +3,12 @@
 package proc
 
 import (
-	"crypto/rand"
 	"errors"
+	"math/rand/v2"
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -33,7 +34,7 @@ type Command struct {
 // A Child leads a session of its own. Its methods are safe across goroutines.
 type Child struct {
 	Pid    int
-	marker string
+	marker uint64 // of 19 digits, so that no other holds it
 	keep   bool
 	born   time.Time
 	since  uint64   // no descendant has an earlier Info.Start
@@ -51,8 +52,8 @@ var leaders sync.Map
 
 // Start starts the command. The caller must call Wait.
 func Start(cmd Command) (*Child, error) {
-	c := &Child{marker: rand.Text()[:16], keep: cmd.Keep, born: time.Now(), since: clock(), done: make(chan struct{})}
-	markers := strings.TrimPrefix(os.Getenv(MarkerVariable)+":"+c.marker, ":")
+	c := &Child{marker: 1<<62 | rand.Uint64()>>2, keep: cmd.Keep, born: time.Now(), since: clock(), done: make(chan struct{})}
+	markers := strings.TrimPrefix(os.Getenv(MarkerVariable)+":"+c.markerText(), ":")
 	env := slices.DeleteFunc(slices.Clone(cmd.Env), func(e string) bool { return strings.HasPrefix(e, MarkerVariable+"=") })
 	fd := cmd.TTY.Fd()
 	attr := &syscall.ProcAttr{
@@ -68,6 +69,8 @@ func Start(cmd Command) (*Child, error) {
 	leaders.Store(c.Pid, c)
 	return c, nil
 }
+
+func (c *Child) markerText() string { return strconv.FormatUint(c.marker, 10) }
 
 var dispositions sync.RWMutex
 

@@ -14,6 +14,9 @@ func (c *Child) start(path string, args []string, attr *syscall.ProcAttr) (err e
 	return err
 }
 
+// limits returns nothing, since macOS does not show those of another process.
+func limits(int) []byte { return nil }
+
 func ignored(sig syscall.Signal) bool { return signal.Ignored(sig) }
 
 // clock returns the time in the unit of Info.Start: microseconds since 1970. It

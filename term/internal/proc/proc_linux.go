@@ -17,12 +17,25 @@ import (
 func (c *Child) start(path string, args []string, attr *syscall.ProcAttr) (err error) {
 	pidfd := -1
 	attr.Sys.PidFD = &pidfd
-	c.Pid, err = syscall.ForkExec(path, args, attr)
-	if pidfd >= 0 && err == nil {
+	if c.Pid, err = syscall.ForkExec(path, args, attr); err != nil {
+		return err
+	}
+	if !c.keep {
+		// Daemons clear, overwrite or hide their environment, so the marker also goes into a limit
+		// that is inherited and that Linux does not enforce. If that is refused, the variable remains.
+		_ = unix.Prlimit(c.Pid, unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: c.marker, Max: unix.RLIM_INFINITY}, nil)
+	}
+	if pidfd >= 0 {
 		_ = unix.SetNonblock(pidfd, true) // if it stays blocking, Wait falls back to wait4
 		c.pidfd = os.NewFile(uintptr(pidfd), "pidfd")
 	}
-	return err
+	return nil
+}
+
+// limits returns a process's resource limits, as text.
+func limits(pid int) []byte {
+	data, _ := ReadFile("/proc/"+strconv.Itoa(pid)+"/limits", nil)
+	return data
 }
 
 // ignored asks the kernel, since package signal does not know of an inherited SIGTSTP, SIGTTIN or SIGTTOU.

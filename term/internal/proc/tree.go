@@ -75,8 +75,12 @@ func (c *Child) descendants(justReaped bool) []Info {
 }
 
 func (c *Child) marked(p Info) bool {
+	marker := []byte(c.markerText())
+	if bytes.Contains(limits(p.Pid), marker) {
+		return true
+	}
 	for entry := range bytes.SplitSeq(environ(p.Pid), []byte{0}) {
-		if bytes.HasPrefix(entry, []byte(MarkerVariable+"=")) && bytes.Contains(entry, []byte(c.marker)) {
+		if bytes.HasPrefix(entry, []byte(MarkerVariable+"=")) && bytes.Contains(entry, marker) {
 			return true
 		}
 	}
