@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -120,22 +118,4 @@ func (o Options) environment() (map[string]string, error) {
 		delete(env, name)
 	}
 	return env, nil
-}
-
-// lookPath finds a program as a shell would that had the program's own PATH and directory.
-func lookPath(name, path, dir string) (string, bool) {
-	if strings.Contains(name, "/") {
-		return name, true
-	}
-	for _, folder := range filepath.SplitList(cmp.Or(path, os.Getenv("PATH"), "/usr/local/bin:/usr/bin:/bin")) {
-		file := filepath.Join(folder, name)
-		seen := file
-		if !filepath.IsAbs(file) {
-			seen, file = filepath.Join(dir, file), "./"+file
-		}
-		if info, err := os.Stat(seen); err == nil && !info.IsDir() && unix.Access(seen, unix.X_OK) == nil {
-			return file, true
-		}
-	}
-	return "", false
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/skhost/skhost/term/internal/probe"
 	"github.com/skhost/skhost/term/internal/proc"
 	"github.com/skhost/skhost/term/internal/stream"
+	"github.com/skhost/skhost/term/lookup"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -129,7 +130,7 @@ func command(argv []string, opts Options) (proc.Command, error) {
 	}
 	slices.Sort(cmd.Env)
 	var found bool
-	if cmd.Path, found = lookPath(argv[0], env["PATH"], opts.Dir); !found {
+	if cmd.Path, found = lookup.Program(argv[0], env["PATH"], opts.Dir); !found {
 		e := failf(KindSpawn, "cannot start %q: no such program on PATH", argv[0])
 		if e.Err = fs.ErrNotExist; strings.Contains(argv[0], " ") {
 			e.Notes = []string{"The program and each of its arguments are separate items of the list."}

@@ -7,13 +7,12 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
 	"golang.org/x/term"
+
+	"github.com/skhost/skhost/term/lookup"
 )
 
 // Command is a program to run without a terminal.
@@ -37,9 +36,6 @@ type Exit struct {
 	Code   int            // 128 plus the signal, if one ended it
 	Signal syscall.Signal // 0 if it exited by itself
 }
-
-// SignalName returns a name such as "TERM", or "" if there was no signal.
-func (e Exit) SignalName() string { return strings.TrimPrefix(unix.SignalName(e.Signal), "SIG") }
 
 // Command returns a Command with the State's folder and environment. It first
 // flushes the files that Lua has open, so that the command sees their contents.
@@ -79,9 +75,10 @@ func (c Command) start(ctx context.Context) (*process, error) {
 	if len(argv) == 0 {
 		argv = []string{"/bin/sh", "-c", c.Shell}
 	}
-	program, err := c.find(argv[0])
-	if err != nil {
-		return nil, err
+	path, _ := lookupEnv(c.Env, "PATH")
+	program, found := lookup.Program(argv[0], path, c.Dir)
+	if !found {
+		return nil, fmt.Errorf("cannot run %s: %w", argv[0], exec.ErrNotFound)
 	}
 	input, isFile := c.Stdin.(*os.File)
 	p := &process{cmd: &exec.Cmd{
@@ -117,26 +114,6 @@ func isTerminal(f *os.File) (yes bool) {
 		_ = raw.Control(func(fd uintptr) { yes = term.IsTerminal(int(fd)) })
 	}
 	return yes
-}
-
-// find is exec.LookPath for the command's own PATH and folder.
-func (c Command) find(program string) (string, error) {
-	if strings.Contains(program, "/") {
-		return program, nil
-	}
-	folders, ok := lookupEnv(c.Env, "PATH")
-	if !ok {
-		folders = os.Getenv("PATH")
-	}
-	for _, folder := range filepath.SplitList(folders) {
-		if !filepath.IsAbs(folder) {
-			folder, _ = filepath.Abs(filepath.Join(c.Dir, folder))
-		}
-		if found, err := exec.LookPath(filepath.Join(folder, program)); err == nil {
-			return found, nil
-		}
-	}
-	return "", fmt.Errorf("cannot run %s: %w", program, exec.ErrNotFound)
 }
 
 // connect sets up the standard streams, and returns the child's ends of pipes.

@@ -169,7 +169,7 @@ func TestCommand(t *testing.T) {
 		Argv: []string{"own-sh", "-c", `read line; echo "$line $1 $V"; echo bad >&2; kill -TERM $$`, "sh", "a b"},
 		Env:  []string{"PATH=" + dir, "V=v"}, Stdin: strings.NewReader("in\n" + strings.Repeat("unread", 1e5)), Stdout: &stdout, Stderr: &stderr,
 	}.Run(t.Context())
-	if err != nil || stdout.String() != "in a b v\n" || stderr.String() != "bad\n" || exit.Code != 143 || exit.SignalName() != "TERM" {
+	if err != nil || stdout.String() != "in a b v\n" || stderr.String() != "bad\n" || exit.Code != 143 || exit.Signal != syscall.SIGTERM {
 		t.Errorf("%v, %v, %q, %q", exit, err, &stdout, &stderr)
 	}
 
