@@ -135,6 +135,7 @@ func TestRegister(t *testing.T) {
 		Name string   `json:"name"`
 		Tags []string `json:"tags"`
 	}
+	type name string
 	h, refused := newHost(t, host.Config{}), errors.New("refused")
 	for name, value := range map[string]any{
 		"app.version": 3,
@@ -144,9 +145,12 @@ func TestRegister(t *testing.T) {
 		"words":       func(s string) []string { return append([]string(nil), strings.Fields(s)...) },
 		"later":       func(d time.Duration) (string, time.Duration) { return d.String(), d + time.Second },
 		"refuse":      func() error { return refused },
-		"title":       func(s *term.Screen) int { return s.Cols },
-		"raw":         func(L *lua.LState) int { L.Push(lua.LNumber(L.GetTop())); return 1 },
-		"start":       func() (*term.Terminal, error) { return term.Spawn([]string{"cat"}) },
+		"open": func(path name) (name, *fs.PathError) {
+			return path, map[name]*fs.PathError{"": {Op: "open", Err: refused}}[path]
+		},
+		"title": func(s *term.Screen) int { return s.Cols },
+		"raw":   func(L *lua.LState) int { L.Push(lua.LNumber(L.GetTop())); return 1 },
+		"start": func() (*term.Terminal, error) { return term.Spawn([]string{"cat"}) },
 	} {
 		termtest.Must(t, h.Register(name, value))
 	}

@@ -100,7 +100,11 @@ func (c *call) decodeArgs() (err error) {
 				if next == last && len(items) > 0 && fn.options != nil && L.Get(next).Type() == lua.LTTable {
 					break
 				}
-				item, err := p.kind.read(c.API, p.name, L.Get(next))
+				name := p.name
+				if name == "" { // as of a Go function
+					name = fmt.Sprint("argument ", next)
+				}
+				item, err := p.kind.read(c.API, name, L.Get(next))
 				if err != nil {
 					return err
 				}

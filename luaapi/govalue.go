@@ -63,6 +63,8 @@ func (a *API) Value(name string, value any) (lua.LValue, error) {
 		return a.goFunction(name, v), nil
 	case v.Kind() == reflect.Slice && v.Type().NumMethod() == 0: // a method may say how it is encoded
 		return a.goList(name, v)
+	case isBareString(v.Type()):
+		return lua.LString(v.String()), nil
 	}
 	data, err := json.Marshal(value)
 	if err != nil {
@@ -95,7 +97,9 @@ func (a *API) goFunction(name string, fn reflect.Value) *lua.LFunction {
 		}
 		if i > 0 || !takesContext {
 			p := arg(fmt.Sprintf("argument %d", len(declared.params)+1), goKind(in), "")
-			p.variadic, p.required = variadic, !variadic
+			if variadic {
+				p = param{kind: p.kind, variadic: true}
+			}
 			declared.params = append(declared.params, p)
 		}
 	}
@@ -118,11 +122,11 @@ func (a *API) goFunction(name string, fn reflect.Value) *lua.LFunction {
 }
 
 func (c *call) pushGo(results []reflect.Value) error {
-	if n := len(results) - 1; n >= 0 && results[n].Type() == reflect.TypeFor[error]() {
-		if err, failed := results[n].Interface().(error); failed && c.ctx.Err() != nil {
+	if n := len(results) - 1; n >= 0 && results[n].Type().Implements(reflect.TypeFor[error]()) {
+		if failed := !results[n].IsZero(); failed && c.ctx.Err() != nil {
 			return c.ctx.Err()
 		} else if failed {
-			return errorFrom(err, KindHost)
+			return errorFrom(results[n].Interface().(error), KindHost)
 		}
 		results = results[:n]
 	}
@@ -136,6 +140,11 @@ func (c *call) pushGo(results []reflect.Value) error {
 	return nil
 }
 
+// isBareString is true of string, and of a type such as Path that has no method to say how it is encoded.
+func isBareString(typ reflect.Type) bool {
+	return typ.Kind() == reflect.String && reflect.PointerTo(typ).NumMethod() == 0
+}
+
 // decodeDuration keeps zero and the sign, which timeoutKind does not.
 func decodeDuration(_ *API, v lua.LValue) (any, error) {
 	if ns := math.Round(number(v) * float64(time.Second)); math.Abs(ns) < math.MaxInt64 {
@@ -147,7 +156,6 @@ func decodeDuration(_ *API, v lua.LValue) (any, error) {
 // goKind gives a reflect.Value of a Go type.
 func goKind(typ reflect.Type) *kind {
 	direct := map[reflect.Type]*kind{
-		reflect.TypeFor[string]():         textKind,
 		reflect.TypeFor[[]byte]():         textKind,
 		reflect.TypeFor[bool]():           flagKind,
 		reflect.TypeFor[time.Duration]():  {want: "a number of seconds", decode: decodeDuration},
@@ -155,6 +163,9 @@ func goKind(typ reflect.Type) *kind {
 		reflect.TypeFor[*term.Terminal](): objectKind[*term.Terminal]("Terminal"),
 		reflect.TypeFor[*term.Screen]():   objectKind[*screen]("Screen"),
 	}[typ]
+	if isBareString(typ) {
+		direct = textKind
+	}
 	if direct != nil {
 		return &kind{want: direct.want, decode: func(a *API, v lua.LValue) (any, error) {
 			value, err := direct.decode(a, v)
@@ -171,7 +182,7 @@ func goKind(typ reflect.Type) *kind {
 		if v == lua.LNil && !nilable {
 			return nil, nil
 		}
-		data, err := a.toJSON(v, "null") // which suits a slice as well as a map
+		data, err := a.toJSON(v, jsonStyle{empty: "null", exact: true}) // null suits a slice as well as a map
 		if err != nil || v.Type() == lua.LTTable && !nilable && typ.Kind() != reflect.Array {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -35,7 +36,7 @@ func jsonGroup() group {
 			options: []param{opt("indent", integerKind(0, 16), "Spaces for each level; by default it is all on one line.")},
 			returns: []result{{"string", ""}},
 			run: func(c *call) error {
-				data, err := c.toJSON(get[lua.LValue](&c.values, "value"), "{}")
+				data, err := c.toJSON(get[lua.LValue](&c.values, "value"), jsonStyle{empty: "{}"})
 				if n := c.integer("indent"); err == nil && n > 0 {
 					var indented bytes.Buffer
 					err = json.Indent(&indented, data, "", strings.Repeat(" ", n))
@@ -122,19 +123,24 @@ func (a *API) fromJSON(data []byte, null lua.LValue) (lua.LValue, error) {
 var errTooDeep = errors.New("the value nests more than 1000 deep")
 
 // toJSON encodes a value, with empty for a table that is neither an array nor an object.
-func (a *API) toJSON(v lua.LValue, empty string) ([]byte, error) {
-	w := &jsonWriter{API: a, empty: empty, open: map[*lua.LTable]bool{}}
+func (a *API) toJSON(v lua.LValue, style jsonStyle) ([]byte, error) {
+	w := &jsonWriter{API: a, jsonStyle: style, open: map[*lua.LTable]bool{}}
 	w.scalars = json.NewEncoder(&w.out)
 	w.scalars.SetEscapeHTML(false)
 	err := w.value(v)
 	return w.out.Bytes(), err
 }
 
+type jsonStyle struct {
+	empty string // stands for an empty table
+	exact bool   // refuse bytes that are not UTF-8, which otherwise become U+FFFD
+}
+
 type jsonWriter struct {
 	*API
+	jsonStyle
 	out     bytes.Buffer
 	scalars *json.Encoder
-	empty   string
 	open    map[*lua.LTable]bool // the tables on the way to the present value
 }
 
@@ -145,6 +151,9 @@ func (w *jsonWriter) value(v lua.LValue) error {
 	if v == lua.LNil || v == w.json.null {
 		w.out.WriteString("null")
 		return nil
+	}
+	if text, ok := v.(lua.LString); ok && w.exact && !utf8.ValidString(string(text)) {
+		return errors.New("a string is not UTF-8")
 	}
 	switch v := v.(type) {
 	case lua.LBool, lua.LNumber, lua.LString:

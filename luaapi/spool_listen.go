@@ -210,7 +210,7 @@ func (w *watcher) runFile(c *call) (fatal error) {
 		if action.ID == "" || len(values) == 0 || values[0] == lua.LNil {
 			return nil, nil
 		}
-		return c.toJSON(values[0], "{}")
+		return c.toJSON(values[0], jsonStyle{empty: "{}"})
 	})
 	return fatal
 }

@@ -104,6 +104,9 @@ func (t *Terminal) State() (State, string) {
 	if exit, done := t.Exit(); done {
 		return Ended, t.name + " " + exit.String() + "."
 	}
+	if l.over {
+		return Ended, t.name + " is being closed."
+	}
 	name := render.Printable(l.Name)
 	if name == "" {
 		name = t.name

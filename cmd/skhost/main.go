@@ -69,7 +69,7 @@ skhost COMMAND [options]`,
 		ExitErrHandler:            func(*cli.Context, error) {}, // the default exits, and skips cleanup
 	}
 	for _, command := range app.Commands {
-		command.OnUsageError, command.HideHelpCommand = onUsageError, true
+		command.Before, command.OnUsageError, command.HideHelpCommand = refuseTrace, onUsageError, true
 	}
 	return app
 }

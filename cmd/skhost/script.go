@@ -49,6 +49,9 @@ func runScript(c *cli.Context) error {
 		return runSource(c, cfg, "(command line)", c.String("e"))
 	}
 	if !c.Args().Present() {
+		if err := refuseTrace(c); err != nil {
+			return err
+		}
 		return runREPL(c)
 	}
 	script := c.Args().First()

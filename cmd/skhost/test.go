@@ -119,9 +119,6 @@ func testSuite(c *cli.Context) (*suite.Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.IsSet("trace") {
-		return nil, usageError(c, "--trace is for one script; for tests, write --traces DIR after the command")
-	}
 	s := &suite.Suite{Host: cfg, Update: c.Bool("update"), Traces: c.String("traces")}
 	for name, count := range map[string]*int{"jobs": &s.Jobs, "repeat": &s.Repeat} {
 		if *count, err = strconv.Atoi(c.String(name)); c.IsSet(name) && (err != nil || *count < 1) {

@@ -18,6 +18,14 @@ func traceFlag() cli.Flag {
 	return &cli.StringFlag{Name: "trace", Usage: "write each step and its screen to `FILE`, as an HTML page"}
 }
 
+// refuseTrace is for all that runs no script.
+func refuseTrace(c *cli.Context) error {
+	if c.IsSet("trace") {
+		return usageError(c, "--trace is for one script; for tests, write --traces DIR after the command")
+	}
+	return nil
+}
+
 // withScript is withHost for a script. It goes on to run the tests that the script declared, and traces both.
 func withScript(c *cli.Context, cfg host.Config, name string, run func(*host.Host) error) error {
 	if err := prepareArtefact(c, "trace"); err != nil {

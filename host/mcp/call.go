@@ -67,11 +67,17 @@ func (c *call) take(s *session) error {
 	return c.wait(&s.calls)
 }
 
-func (c *call) wait(q *queue) error {
+func (c *call) wait(q *queue) error { return c.await(c.join(q)) }
+
+func (c *call) join(q *queue) turn {
 	turn := q.join()
 	c.leave = sync.OnceFunc(turn.leave)
 	c.admit()
-	err := turn.await(c.ctx)
+	return turn
+}
+
+func (c *call) await(t turn) error {
+	err := t.await(c.ctx)
 	c.began = time.Now()
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/skhost/skhost/term/termtest"
 )
@@ -69,4 +70,30 @@ func TestExportDropsTheOutputThatLuaTook(t *testing.T) {
 	script := c.call("export_script", args{}).Script
 	c.equal(strings.Count(script, "t:discard()"), 1)
 	c.equal(c.replay(script, "out"), "up\n")
+}
+
+func TestExportWaitsForTextThatCameAfterTheProgramSettled(t *testing.T) {
+	for _, answer := range []string{"send_keys", "run_lua"} {
+		t.Run(answer, func(t *testing.T) {
+			c := connect(t)
+			const program = `read -t 0.8 early; echo Server ready; read late; echo "$early,$late" > out`
+			c.call("create_session", args{"argv": []string{termtest.Need(t, "bash"), "-c", program}})
+			for !strings.Contains(c.call("read_screen", args{}).Screen, "ready") {
+				time.Sleep(10 * time.Millisecond)
+			}
+			if answer == "run_lua" {
+				c.call(answer, args{"code": `t:line "go"`})
+			} else {
+				c.line("go")
+			}
+			c.equal(c.replay(c.call("export_script", args{}).Script, "out"), ",go\n")
+		})
+	}
+}
+
+func TestExportCountsTheSilenceBeforeABusyReply(t *testing.T) {
+	c := connect(t)
+	c.call("create_session", args{"argv": []string{"sleep", "600"}, "timeout": 1.5})
+	c.call("press_keys", args{"keys": []string{"ctrl+c"}})
+	c.contains(c.call("export_script", args{}).Script, "t:settle { quiet = 0.")
 }

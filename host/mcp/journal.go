@@ -31,13 +31,15 @@ type journal struct {
 	since      time.Time    // of the last input
 	before     *term.Screen // what was shown then
 	typed      string
-	sighted    sighting // before the next step from Lua
-	busy       sighting // when a reply last gave up waiting
-	printing   bool     // the screen kept changing then
-	waited     bool     // since a tool's last input, so that the output may all have come
-	trigger    string   // the pattern, as source, of a handler that has just fired
-	discarded  bool     // the script's last step drops the unread stream
-	luaSecrets []string // the variables that stand for the secrets of run_lua
+	reached    *term.Screen // where the script's waits lead, once the program has reacted
+	looked     bool         // the agent has read the screen since
+	sighted    sighting     // before the next step from Lua
+	busy       sighting     // the screen when a reply last gave up waiting, and since when it had been still
+	printing   bool         // the screen kept changing then
+	waited     bool         // since a tool's last input, so that the output may all have come
+	trigger    string       // the pattern, as source, of a handler that has just fired
+	discarded  bool         // the script's last step drops the unread stream
+	luaSecrets []string     // the variables that stand for the secrets of run_lua
 	finished   bool
 }
 
@@ -74,7 +76,7 @@ func (j *journal) input(how delivery, typed string, send func() error, write fun
 	defer j.mu.Unlock()
 	write(j.program)
 	j.trigger, j.discarded, j.printing, j.waited = "", false, false, false
-	j.owed, j.since, j.before, j.typed = reaction, time.Now(), before, typed
+	j.owed, j.since, j.before, j.typed, j.reached = reaction, time.Now(), before, typed, nil
 	return nil
 }
 
@@ -82,6 +84,7 @@ func (j *journal) input(how delivery, typed string, send func() error, write fun
 func (j *journal) catchUp(next delivery) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.waitForLateText(j.terminal.Screen())
 	if j.owed != moment || next == atOnce {
 		j.pay(j.sight())
 	}
@@ -93,6 +96,13 @@ type sighting struct {
 	state  term.State // "" if no wait is owed
 	at     time.Time
 }
+
+func (s sighting) shows(screen *term.Screen) bool {
+	return s.screen != nil && s.screen.Screen == screen.Screen
+}
+
+// longestStillness bounds how much of the time that a busy program was silent a script waits out.
+const longestStillness = 500 * time.Millisecond
 
 func (j *journal) sight() sighting {
 	s := sighting{screen: j.terminal.Screen(), at: time.Now()}
@@ -111,20 +121,38 @@ func (j *journal) pay(s sighting) {
 		j.program.Settle(0)
 	default:
 		// Idleness does not show that a server has answered, or a timer fired; new text does.
-		if cued := j.waitForCue(s.screen); s.state == term.Waiting {
+		if cued := j.waitForCue(j.before, s.screen); s.state == term.Waiting {
 			j.program.Settle(s.at.Sub(j.since))
 		} else if j.printing && !cued {
 			j.program.WaitStarted(true, s.at.Sub(j.since))
-		} else if j.busy.screen != nil && j.busy.screen.Screen == s.screen.Screen && s.at.Sub(j.busy.at) >= stillness {
-			j.program.SettleQuiet(stillness, s.at.Sub(j.since))
+		} else if still := s.at.Sub(j.busy.at); j.busy.shows(s.screen) && still >= stillness {
+			j.program.SettleQuiet(min(still, longestStillness).Truncate(stillness/2), s.at.Sub(j.since))
 		}
 	}
 	j.owed = nothing
 }
 
+// waitForLateText adds a wait for what a program wrote of its own accord after it had settled.
+// A full-screen program may be redrawing a monitor, so there it must have been looked at.
+func (j *journal) waitForLateText(now *term.Screen) {
+	if j.reached != nil && now != nil && !j.finished && now.Screen != j.reached.Screen && (j.looked || !now.Alt) {
+		j.waitForCue(j.reached, now)
+		j.reach(now)
+	}
+}
+
+func (j *journal) reach(screen *term.Screen) { j.reached, j.looked = screen, false }
+
+// read notes that the agent has looked at the terminal.
+func (j *journal) read() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.looked = true
+}
+
 // waitForCue reports whether the screen has one.
-func (j *journal) waitForCue(now *term.Screen) bool {
-	secrets, before := j.terminal.Secrets(), j.before
+func (j *journal) waitForCue(before, now *term.Screen) bool {
+	secrets := j.terminal.Secrets()
 	if before != nil {
 		before = secrets.RedactScreen(before)
 	}
@@ -141,27 +169,33 @@ func (j *journal) expectLua() {
 }
 
 // leftBusy notes that a wait for the program to settle has run out of time.
-// earlier is the screen some way into that wait, or nil.
-func (j *journal) leftBusy(earlier *term.Screen) {
+// earlier is from some way into that wait, or nil.
+func (j *journal) leftBusy(earlier *sighting) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.busy = sighting{screen: j.terminal.Screen(), at: time.Now()}
-	j.printing = earlier != nil && !j.waited && earlier.Text() != j.busy.screen.Text()
+	j.printing = earlier != nil && !j.waited && earlier.screen.Text() != j.busy.screen.Text()
+	if earlier != nil && earlier.shows(j.busy.screen) {
+		j.busy.at = earlier.at
+	}
 }
 
 // settled notes that the program has been seen to settle.
-func (j *journal) settled(why term.Settled) {
+func (j *journal) settled(screen *term.Screen, why term.Settled) {
 	j.sending.Lock()
 	defer j.sending.Unlock()
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if j.reached == nil {
+		j.reach(screen)
+	}
 	switch took := time.Since(j.since); {
 	case j.owed != reaction || why == term.Exited:
 	case why == term.Idle && took < readyLimit/3:
 		j.owed = moment
 	default:
 		if why == term.Quiet {
-			j.waitForCue(j.terminal.Screen())
+			j.waitForCue(j.before, screen)
 		}
 		j.program.Settle(took)
 		j.owed = nothing
@@ -174,7 +208,9 @@ func (j *journal) found(goal waitArgs) {
 	defer j.sending.Unlock()
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.printing, j.waited = false, true
+	if j.printing, j.waited = false, true; j.reached != nil {
+		j.reach(j.terminal.Screen())
+	}
 	took, pattern := time.Since(j.since), luagen.Quote(goal.Text)
 	if goal.Regex {
 		pattern = "sk.re " + pattern
@@ -204,6 +240,7 @@ func (j *journal) luaStep(state *lua.LState, step luaapi.Step) {
 	j.printing, j.waited = false, true
 	waits := slices.Contains([]string{"wait", "expect", "sk.expect", "settle", "wait_exit"}, method)
 	if !waits {
+		j.waitForLateText(before.screen)
 		j.pay(before)
 		if trigger != "" {
 			j.program.WaitPattern(trigger, term.WaitOptions{History: true}, time.Since(j.since))
@@ -220,9 +257,10 @@ func (j *journal) luaStep(state *lua.LState, step luaapi.Step) {
 		return
 	case !isMethod || !j.program.Call(state, method, step.Args):
 		j.script.Comment("In place of a " + step.Name + " whose arguments cannot be written out:")
-		j.waitForCue(j.terminal.Screen())
+		j.waitForCue(j.before, j.terminal.Screen())
 		j.program.SettleQuiet(stillness, step.Duration)
 	}
+	j.reached = nil
 	switch {
 	case method == "close", method == "terminate", method == "wait_exit":
 		j.finished = !j.terminal.Alive()

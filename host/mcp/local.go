@@ -41,8 +41,8 @@ func (l *local) press(ctx context.Context, chords []string) error {
 }
 
 func (l *local) settle(ctx context.Context, limit time.Duration) (*view, bool, error) {
-	var earlier atomic.Pointer[term.Screen]
-	defer time.AfterFunc(luagen.Started, func() { earlier.Store(l.terminal.Screen()) }).Stop()
+	var earlier atomic.Pointer[sighting]
+	defer time.AfterFunc(luagen.Started, func() { earlier.Store(&sighting{screen: l.terminal.Screen(), at: time.Now()}) }).Stop()
 	screen, why, err := l.terminal.Settle(ctx, term.SettleOptions{Timeout: limit})
 	if e, ok := errors.AsType[*term.Error](err); ok && e.Kind == term.KindTimeout {
 		l.steps.leftBusy(earlier.Load())
@@ -50,7 +50,7 @@ func (l *local) settle(ctx context.Context, limit time.Duration) (*view, bool, e
 	} else if err != nil {
 		return nil, false, err
 	}
-	l.steps.settled(why)
+	l.steps.settled(screen, why)
 	switch why {
 	case term.Idle:
 		return l.describe(screen, term.Waiting, ""), true, nil
@@ -82,7 +82,10 @@ func (l *local) await(ctx context.Context, goal waitArgs, limit time.Duration) (
 	return l.describe(m.Screen, state, doing), nil
 }
 
-func (l *local) look(context.Context) (*view, error) { return l.glance(), nil }
+func (l *local) look(context.Context) (*view, error) {
+	l.steps.read()
+	return l.glance(), nil
+}
 
 // glance is safe across goroutines, and does not wait.
 func (l *local) glance() *view {
@@ -107,6 +110,7 @@ func (l *local) describe(screen *term.Screen, state term.State, doing string) *v
 }
 
 func (l *local) history(context.Context) ([]string, int, error) {
+	l.steps.read()
 	lines, _ := l.terminal.History()
 	return lines, l.terminal.Screen().Rows, nil
 }

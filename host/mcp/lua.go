@@ -14,6 +14,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/skhost/skhost/host"
+	"github.com/skhost/skhost/host/inspect"
 	"github.com/skhost/skhost/host/luagen"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/scripts"
@@ -172,7 +173,7 @@ func runLua(c *call, a luaArgs) (*sdk.CallToolResult, error) {
 }
 
 // enterLua waits for earlier scripts, and for earlier calls to the session. Later calls to
-// the session do not wait for the script. The session is nil if there is none.
+// the session wait for the script no longer than for an input. The session is nil if there is none.
 func (c *call) enterLua(id string) (*session, error) {
 	s, err := c.sessions.use(id)
 	if id == "" && s == nil {
@@ -187,10 +188,14 @@ func (c *call) enterLua(id string) (*session, error) {
 		return nil, err
 	}
 	place := s.calls.join()
-	place.leave()
-	err = errors.Join(c.wait(&c.lua.calls), place.await(c.ctx))
-	c.began = time.Now()
-	return s, err
+	leavePlace, script := sync.OnceFunc(place.leave), c.join(&c.lua.calls)
+	leaveScript := c.leave
+	c.leave = func() { leavePlace(); leaveScript() }
+	if err := place.await(c.ctx); err != nil {
+		return nil, err
+	}
+	time.AfterFunc(replyLimit, leavePlace)
+	return s, c.await(script)
 }
 
 // evaluate runs an expression or statements, and gives the reply their values.
@@ -211,12 +216,15 @@ func (c *call) evaluate(ctx context.Context, code string, reply *luaReply) error
 	room := textLimit
 	for _, value := range values {
 		var shown []lua.LValue
-		isJSON := value.Type() != lua.LTString && state.L.GetMetaField(value, "__tostring") == lua.LNil // as a match or a screen has
-		if isJSON {
+		isData := value.Type() != lua.LTString && state.L.GetMetaField(value, "__tostring") == lua.LNil // as a match or a screen has
+		isJSON := false
+		if isData {
 			shown, err = state.Call(ctx, c.lua.encode, value)
 			isJSON = err == nil
 		}
-		if !isJSON {
+		if isData && !isJSON {
+			shown = []lua.LValue{lua.LString(inspect.Value(ctx, api, value))}
+		} else if !isJSON {
 			if shown, err = state.Call(ctx, c.lua.tostring, value); err != nil {
 				return api.Explain(err)
 			}

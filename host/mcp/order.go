@@ -2,6 +2,8 @@ package mcp
 
 import (
 	"context"
+	"errors"
+	"io"
 	"sync"
 	"time"
 
@@ -11,7 +13,8 @@ import (
 
 // A door lets tool calls in one at a time. The SDK starts a goroutine for each, which
 // would lose their order, so the next message is not read until the last call has
-// taken its place in a queue, or has been answered.
+// taken its place in a queue, or has been answered. The SDK also drops the replies that
+// are due when the input ends, so the end is held back for them.
 type door struct {
 	transport sdk.Transport
 	sdk.Connection
@@ -19,10 +22,13 @@ type door struct {
 	mu       sync.Mutex
 	entering jsonrpc.ID
 	entered  chan struct{} // nil unless a call is on its way in
+	due      map[jsonrpc.ID]bool
+	answered chan struct{} // ready after a reply
 }
 
 // Connect implements sdk.Transport.
 func (d *door) Connect(ctx context.Context) (conn sdk.Connection, err error) {
+	d.due, d.answered = map[jsonrpc.ID]bool{}, make(chan struct{}, 1)
 	d.Connection, err = d.transport.Connect(ctx)
 	return d, err
 }
@@ -42,22 +48,58 @@ func (d *door) Read(ctx context.Context) (jsonrpc.Message, error) {
 		}
 	}
 	message, err := d.Connection.Read(ctx)
-	if r, ok := message.(*jsonrpc.Request); ok && r.IsCall() && r.Method == "tools/call" {
+	if r, ok := message.(*jsonrpc.Request); ok && r.IsCall() {
 		d.mu.Lock()
-		d.entering, d.entered = r.ID, make(chan struct{})
+		if d.due[r.ID] = true; r.Method == "tools/call" {
+			d.entering, d.entered = r.ID, make(chan struct{})
+		}
 		d.mu.Unlock()
+	} else if errors.Is(err, io.EOF) {
+		d.linger(ctx)
 	}
 	return message, err
 }
 
+// linger waits for the replies that are due, for as long as they keep coming as fast as those to inputs do.
+func (d *door) linger(ctx context.Context) {
+	for {
+		d.mu.Lock()
+		due := len(d.due)
+		d.mu.Unlock()
+		if due == 0 {
+			return
+		}
+		select {
+		case <-d.answered:
+		case <-time.After(time.Second):
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
 // Write implements sdk.Connection.
 func (d *door) Write(ctx context.Context, message jsonrpc.Message) error {
-	d.mu.Lock()
-	if r, ok := message.(*jsonrpc.Response); ok && r.ID == d.entering {
-		d.open()
+	if r, ok := message.(*jsonrpc.Response); ok {
+		defer d.replied(r.ID)
+		d.mu.Lock()
+		if r.ID == d.entering {
+			d.open()
+		}
+		d.mu.Unlock()
 	}
-	d.mu.Unlock()
 	return d.Connection.Write(ctx, message)
+}
+
+func (d *door) replied(id jsonrpc.ID) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	delete(d.due, id)
+	select {
+	case d.answered <- struct{}{}:
+	default:
+	}
 }
 
 // admit says that the call on its way in has its place.

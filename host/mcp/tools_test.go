@@ -226,7 +226,11 @@ func TestCallsToOneSessionStayInOrder(t *testing.T) {
 	c.start("create_session", args{"argv": []string{"sh", "-c", "cat > out"}})
 	var want strings.Builder
 	for i := range 100 {
-		c.start("send_keys", args{"text": strconv.Itoa(i), "press_enter": true})
+		if i%2 == 0 {
+			c.start("send_keys", args{"text": strconv.Itoa(i), "press_enter": true})
+		} else {
+			c.start("run_lua", args{"code": fmt.Sprintf(`for _ = 1, 1e4 do end t:line "%d"`, i)})
+		}
 		c.start("no_such_tool", nil)
 		fmt.Fprintln(&want, i)
 	}
@@ -268,7 +272,16 @@ func TestLaterCallsCanEndAWaitInTheirOwnSession(t *testing.T) {
 
 	_, endless := c.start("wait_for", args{"text": "never", "timeout": 600})
 	c.call("close_session", args{})
-	c.equal((<-endless).IsError, true)
+	closed := <-endless
+	c.equal([]any{closed.IsError, closed.State}, []any{true, "exited"})
+}
+
+func TestRequestsAreAnsweredAfterTheInputHasEnded(t *testing.T) {
+	c := connect(t)
+	_, answer := c.start("run_lua", args{"code": `sk.sleep(0.05) return 42`})
+	c.stop()
+	c.equal(len(answer), 1)
+	c.contains(c.heard.String(), `"values":[42]`)
 }
 
 func TestBadLinesAreAnsweredAndTheServerLivesOn(t *testing.T) {
@@ -328,6 +341,7 @@ func TestRunLua(t *testing.T) {
 	run := func(code string) reply { c.Helper(); return c.call("run_lua", args{"code": code}) }
 	r := run(`n = 41 print("a", t) io.stderr:write "b" os.execute "echo c" return io.read(), { n + 1, "x" }, "s", print ~= nil`)
 	c.equal([]any{r.Output, r.Values}, []any{"a\tnil\nbc\n", []any{nil, []any{42, "x"}, "s", true}})
+	c.equal(run(`{ 1, f = print }`).Values, []string{"{ 1, f = <function> }"})
 	c.contains(run(`help "t:wait"`).Output, "at_cursor")
 	c.contains(run(`help()`).Output, "sk.spawn")
 	run("os.exit(0)")

@@ -37,6 +37,11 @@ func findSecrets(actions []action, end *pause, secrets *term.Secrets) (found []a
 			if found = append(found, answer...); entered {
 				actions = actions[1:]
 			}
+			for _, a := range l.actions[from:] {
+				if a.hurried = true; a.kind == resized {
+					found = append(found, a)
+				}
+			}
 		}
 	}
 	return found, early
@@ -54,7 +59,7 @@ func readLine(actions []action) line {
 	n := 0
 	for ; n < len(actions); n++ {
 		a := actions[n]
-		if a.kind != typed && a.kind != pasted && (n == 0 || !edits(a) && (!moves(a) || !actions[0].password)) {
+		if a.kind != typed && a.kind != pasted && (n == 0 || !edits(a) && (!moves(a) && a.kind != resized || !actions[0].password)) {
 			break
 		}
 		if strings.Contains(a.text, "\n") {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	lua "github.com/yuin/gopher-lua"
+
 	"github.com/skhost/skhost/host/luagen"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
@@ -128,9 +130,11 @@ func (j *journal) keep(source string, steps *stepLog) {
 	switch source = strings.TrimSpace(strings.TrimPrefix(source, "\ufeff")); {
 	case strings.HasPrefix(source, "#!"), source == "":
 		return
-	case compiles(source):
-	case !compiles("_ = " + source): // it ends in a return
-		source = "(function() " + source + "\nend)()"
+	case compiles(source), !compiles("_ = " + source):
+		source = withoutLastReturn(source, compiles)
+		if chunk, err := state.Load(chunkName, source); err == nil && returnsEarly(chunk) {
+			source = "(function() " + source + "\nend)()"
+		}
 	case steps.first == nil && !strings.ContainsAny(source, `("'{`): // it calls nothing, and was only for looking at
 		return
 	default:
@@ -138,6 +142,27 @@ func (j *journal) keep(source string, steps *stepLog) {
 	}
 	j.pay(source, steps)
 	j.script.Lua(source)
+}
+
+// withoutLastReturn turns a return that ends statements into one that others may follow, so that their locals last.
+func withoutLastReturn(source string, compiles func(string) bool) string {
+	for end := len(source); end >= 0 && !compiles(source); {
+		if end = strings.LastIndex(source[:end], "return"); end >= 0 {
+			for _, stand := range []string{"do end", "_ ="} {
+				if changed := source[:end] + stand + source[end+len("return"):]; compiles(changed) {
+					return changed
+				}
+			}
+		}
+	}
+	return source
+}
+
+// returnsEarly reports whether a chunk has a return besides the one at its end.
+func returnsEarly(chunk *lua.LFunction) bool {
+	const opcodeShift = 26
+	code := chunk.Proto.Code
+	return slices.ContainsFunc(code[:len(code)-1], func(word uint32) bool { return int(word>>opcodeShift) == lua.OP_RETURN })
 }
 
 // salvage adds the input that a line sent before it failed, on which later lines may build.

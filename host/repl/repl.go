@@ -14,6 +14,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/skhost/skhost/host"
+	"github.com/skhost/skhost/host/inspect"
 	"github.com/skhost/skhost/host/luagen"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/luaapi/interp"
@@ -243,7 +244,7 @@ func (r *REPL) enter(ctx context.Context, source string) error {
 	}
 	// Input methods return their terminal for chaining, and its screen has said it all.
 	if len(values) != 1 || len(steps.used) == 0 || luaapi.TerminalOf(values[0]) == nil {
-		r.view.values(printer{ctx: ctx, api: r.api}, values)
+		r.view.values(values, func(v lua.LValue) string { return inspect.Value(ctx, r.api, v) })
 	}
 	return err
 }

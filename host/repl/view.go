@@ -85,11 +85,11 @@ func (v *view) changedScreen(t *term.Terminal, label string) {
 	}
 }
 
-func (v *view) values(p printer, values []lua.LValue) {
+func (v *view) values(values []lua.LValue, show func(lua.LValue) string) {
 	var texts []string
 	for _, value := range values {
 		if s := luaapi.ScreenOf(value); s == nil {
-			texts = append(texts, v.safe(p.print(value)))
+			texts = append(texts, v.safe(show(value)))
 		} else if box := v.box(s); len(v.shown) == 0 || box != v.shown[len(v.shown)-1] {
 			fmt.Println(box)
 		}

@@ -1,4 +1,4 @@
--- luacheck: read globals app bytes tag refuse title raw start words later
+-- luacheck: read globals app bytes tag refuse title raw start words later open
 local function fails(want, fn, ...)
   local passed, err = pcall(fn, ...)
   assert(not passed and tostring(err):find(want, 1, true), tostring(err))
@@ -19,7 +19,10 @@ assert(require("db").double(21) == 42 and require("db").name == "test" and requi
 
 assert(fails("refused", refuse).kind == "host")
 fails("app.sum: argument 1 must be a Go float64, not nil", app.sum)
-fails("argument 2 must be a Go int, not 1.5", app.sum, 1, 1.5)
+fails("argument 4 must be a Go int, not 1.5", app.sum, 1, 2, 3, 1.5)
+assert(select("#", open "caf\233") == 1 and open "caf\233" == "caf\233")
+assert(fails("refused", open, "").kind == "host")
+fails("argument 1: a string is not UTF-8", tag, { name = "caf\233" })
 fails("argument 1 must be a Go int, not a table", require("db").double, {})
 fails('unknown field "nmae"', tag, { nmae = "a" })
 fails("must be a screen", title, "x")

@@ -128,6 +128,23 @@ test.describe("a password", function()
     person.lacks(script, "sesame")
   end)
 
+  test.it("stays whole when the window is resized half-way", function()
+    local dir = sk.tempdir()
+    person.write(dir .. "/login", program "Password: ")
+    local t = person.record(dir, { "bash", "login" })
+    t:wait "Password:"
+    person.type(t, "open")
+    t:resize(70, 20):settle { quiet = 0.2 }
+    person.type(t, "sesame\n")
+    t:wait "Welcome back"
+    t:key "enter"
+    local script = person.script(t, dir)
+    person.has(script, "t:resize(70, 20)")
+    person.lacks(script, "SKHOST_SECRET_2")
+    person.replay(dir, { SKHOST_SECRET = "another" })
+    test.equal(person.read(dir .. "/got"), "another")
+  end)
+
   test.it("stays out when a field of a form masks it", function()
     local dir = sk.tempdir()
     person.write(dir .. "/form", [[stty -echo -icanon; printf 'Log in [ '

@@ -44,3 +44,17 @@ test.it("shows plain screens, and saves", function()
   person.lacks(r.stdout, "\27")
   person.replay(dir)
 end)
+
+test.it("saves lines that return so that the script goes on", function()
+  local r, dir = piped [[
+local x = 1; return x, "return"
+local y = 2 return
+if x then return y end
+io.open("got", "w"):write(x + y):close()
+.save out.lua
+]]
+  test.equal(r.code, 0)
+  os.remove(dir .. "/got")
+  person.replay(dir)
+  test.equal(person.read(dir .. "/got"), "3")
+end)

@@ -1,4 +1,5 @@
-package repl
+// Package inspect makes a Lua value readable, within bounds, for the REPL and for agents.
+package inspect
 
 import (
 	"context"
@@ -24,16 +25,17 @@ const (
 	lineWidth     = 76
 )
 
-// A printer makes a value readable, as Lua source where there is such.
+// Value returns v as Lua source where there is such, with secrets redacted.
+func Value(ctx context.Context, api *luaapi.API, v lua.LValue) string {
+	return (&printer{ctx: ctx, api: api}).value(v)
+}
+
 type printer struct {
 	ctx    context.Context
 	api    *luaapi.API
 	within []*lua.LTable
 	fields int
 }
-
-// print has its own copy of the bounds.
-func (p printer) print(v lua.LValue) string { return p.value(v) }
 
 func (p *printer) value(v lua.LValue) string {
 	if s := luaapi.ScreenOf(v); s != nil {
