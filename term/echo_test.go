@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/termtest"
 )
 
 // shells returns a command for each way in which a shell echoes. All prompt with "$ ".
@@ -141,6 +142,20 @@ func TestLineWaitsForARemotePrompt(t *testing.T) {
 	equal(t, s.before(term.Text("MARK")), "$ \nreal-42 ")
 }
 
+func TestAskLeavesOutAPromptThatChanges(t *testing.T) {
+	t.Parallel()
+	s := interactiveBash(t)
+	if s.settle(); !s.Screen().Modes.Paste {
+		termtest.Missing(t, "bash 5.1")
+	}
+	s.line("printf 1.2.3")
+	for _, c := range [][2]string{{"printf 1.2.3", "1.2.3"}, {`PS1='\[\e[1m\](venv) $ '`, ""}, {"PS1='x$ '; printf x", "x"}} {
+		reply, err := s.Ask(t.Context(), c[0], term.Text("$ "))
+		s.ok(err)
+		equal(t, reply, c[1])
+	}
+}
+
 func TestAsk(t *testing.T) {
 	t.Parallel()
 	asks := func(s session, prompt string, cases ...[2]string) {
@@ -154,9 +169,11 @@ func TestAsk(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			asks(start(t, argv), "$ ", [2]string{"echo hi", "hi"}, [2]string{"true", ""}, [2]string{"printf abc", "abc"},
+				[2]string{"printf abc", "abc"}, [2]string{"printf xabc", "xabc"},
 				[2]string{"echo one\necho two", "one\ntwo"})
 		})
 	}
 	asks(start(t, python(t, "-q"), term.Options{Env: map[string]string{"PYTHON_BASIC_REPL": "1"}}), ">>> ",
-		[2]string{"6*7", "42"}, [2]string{"x = 1", ""}, [2]string{`print("a\nb")`, "a\nb"}, [2]string{"for i in 1, 2:\n  print(i)\n", "1\n2"})
+		[2]string{"6*7", "42"}, [2]string{"x = 1", ""}, [2]string{"print(1, end='')", "1"}, [2]string{"print(21, end='')", "21"},
+		[2]string{`print("a\nb")`, "a\nb"}, [2]string{"for i in 1, 2:\n  print(i)\n", "1\n2"})
 }

@@ -191,6 +191,16 @@ func TestCloseEndsGrandchildren(t *testing.T) {
 	equal(t, running(daemon) || running(job) || running(s.Pid()), false)
 }
 
+func TestInputDoesNotOvertakeAnAnswer(t *testing.T) {
+	t.Parallel()
+	s := bash(t, `stty raw -echo; for i in {1..300}; do printf '\e[5nR'; read -rN5 got; [ "$got" = $'\e[0nx' ] || exit 1; done`)
+	for range 300 {
+		s.expect("R")
+		s.ok(s.Send(t.Context(), []byte("x")))
+	}
+	equal(t, s.exit().Code, 0)
+}
+
 func TestSendDoesNotDeadlock(t *testing.T) {
 	t.Parallel()
 	data := bytes.Repeat([]byte("0123456789"), 100000)

@@ -121,6 +121,17 @@ func TestEchoIsSkippedWhileTmuxScrolls(t *testing.T) {
 	}
 }
 
+func TestTmuxTakesItsPrefixStraightAfterTyping(t *testing.T) {
+	t.Parallel()
+	s := start(t, tmux(), term.Options{Cols: 200, Env: map[string]string{"SHELL": "/bin/sh"}})
+	s.wait("$ ", term.WaitOptions{AtCursor: true})
+	for i := range 5 {
+		s.key("a", "b", "c", "ctrl+b", "c")
+		s.wait(fmt.Sprint(" ", i+1, ":"))
+		s.settle()
+	}
+}
+
 func TestTmux(t *testing.T) {
 	t.Parallel()
 	s := start(t, tmux(), term.Options{Env: map[string]string{"SHELL": "/bin/sh"}})

@@ -39,13 +39,32 @@ func (t turn) take(ctx context.Context, patience time.Duration) error {
 
 func (t turn) give() { <-t }
 
-// write puts data on the pty and returns how much went. It gives up with
-// errStalled when the program has taken nothing for as long as patience.
+// write puts data on the pty, after the answers to earlier queries, and returns how much of it
+// went. It gives up with errStalled when the program has taken nothing for as long as patience.
 func (t *Terminal) write(ctx context.Context, data []byte, patience time.Duration) (int, error) {
 	if err := t.writing.take(ctx, patience); err != nil {
 		return 0, err
 	}
 	defer t.writing.give()
+	t.mu.Lock()
+	answers := t.replies // more may be appended meanwhile
+	t.mu.Unlock()
+	if len(answers) > 0 {
+		sent, err := t.pour(ctx, answers, patience)
+		t.mu.Lock()
+		t.replies = t.replies[sent:]
+		t.mu.Unlock()
+		if err != nil {
+			return 0, err
+		}
+	}
+	if len(data) == 0 {
+		return 0, nil
+	}
+	return t.pour(ctx, data, patience)
+}
+
+func (t *Terminal) pour(ctx context.Context, data []byte, patience time.Duration) (int, error) {
 	// Nothing wakes a write to a full queue for a cancellation or an exit, so it looks up this often.
 	const glance = 20 * time.Millisecond
 	sent := 0
@@ -96,15 +115,12 @@ func (t *Terminal) reply(answers []byte) {
 }
 
 func (t *Terminal) writeReplies() {
-	for {
+	for more := true; more; {
+		_, err := t.write(context.Background(), nil, Forever) // it fails only when nobody is left to read
 		t.mu.Lock()
-		answers := t.replies
-		t.replies, t.replying = nil, len(answers) > 0
+		more = err == nil && len(t.replies) > 0
+		t.replying = more
 		t.traffic.count++ // a look that began before the write must not count as calm
 		t.mu.Unlock()
-		if len(answers) == 0 {
-			return
-		}
-		_, _ = t.write(context.Background(), answers, Forever) // it fails only when nobody is left to read
 	}
 }

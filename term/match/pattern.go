@@ -91,6 +91,13 @@ func Any(patterns ...Pattern) Pattern {
 // Len returns the number of alternatives.
 func (p Pattern) Len() int { return len(p.alts) }
 
+// Equal reports whether q has the same alternatives.
+func (p Pattern) Equal(q Pattern) bool {
+	return slices.EqualFunc(p.alts, q.alts, func(a, b alt) bool {
+		return a == b || a.re != nil && b.re != nil && a.re.source == b.re.source
+	})
+}
+
 // IndexOf returns the place of an event in the list, from 0, or -1.
 func (p Pattern) IndexOf(e Event) int {
 	return slices.IndexFunc(p.alts, func(a alt) bool { return a.event == e })

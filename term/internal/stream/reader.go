@@ -13,6 +13,8 @@ type Reader struct {
 	buf *Buffer
 	place
 	moves int // counts the changes of place, so that a Scan can tell that it is stale
+	// shelved are closed scans that have come a long way since the last move, oldest first.
+	shelved []*Scan
 }
 
 // Reader returns a new reader at the oldest byte that is kept.
@@ -47,6 +49,7 @@ func (r *Reader) move(p place) {
 	p.open = false
 	r.place = p
 	r.moves++
+	r.shelved = nil
 	r.buf.Trim()
 }
 
@@ -75,12 +78,14 @@ func (r *Reader) Tail(most int, raw bool) []byte {
 
 // A Scan searches a reader's unread output as it arrives, and consumes nothing until Commit.
 type Scan struct {
-	reader *Reader
-	search *match.Search
-	raw    bool
-	moves  int
-	at     place
-	hit    *Hit
+	reader  *Reader
+	pattern match.Pattern
+	search  *match.Search
+	raw     bool
+	moves   int
+	at      place
+	hit     *Hit
+	decided bool // no more output could change the hit
 }
 
 // A Hit is what a Scan found.
@@ -97,13 +102,30 @@ type Hit struct {
 // Offset returns where in the output the match ends.
 func (h *Hit) Offset() int { return h.end.pos }
 
-// Scan starts a search. Close it when done.
+// Scan starts a search, or takes up the same one where it was closed, so that
+// to poll a growing backlog is linear too. Close it when done.
 func (r *Reader) Scan(p match.Pattern, raw bool) *Scan {
-	return &Scan{reader: r, search: p.Search(r.buf.limit), raw: raw, moves: r.moves, at: r.from()}
+	for i, s := range r.shelved {
+		if s.raw == raw && s.pattern.Equal(p) {
+			r.shelved = slices.Delete(r.shelved, i, i+1)
+			return s
+		}
+	}
+	return &Scan{reader: r, pattern: p, search: p.Search(r.buf.limit), raw: raw, moves: r.moves, at: r.from()}
 }
 
 // Close ends the scan.
-func (s *Scan) Close() { s.search.Close() }
+func (s *Scan) Close() {
+	const longWay, mostShelved = 4 << 10, 4
+	r := s.reader
+	if s.moves != r.moves || s.at.pos-r.pos < longWay || s.hit != nil && !s.decided {
+		s.search.Close()
+		return
+	}
+	if r.shelved = append(r.shelved, s); len(r.shelved) > mostShelved {
+		r.shelved = slices.Delete(r.shelved, 0, 1)
+	}
+}
 
 // Advance searches the output that is new since the last call, and returns the
 // match if there is one. It starts over if the reader has moved.
@@ -119,8 +141,9 @@ func (s *Scan) Advance() *Hit {
 	// Steps start small, so that a match near the front of a large backlog is cheap.
 	const firstStep, lastStep = 256, 16 << 10
 	begin, known := s.at, s.search.Len()
-	for step, decided := firstStep, false; !decided && s.at.pos < b.stop(s.raw); step = min(4*step, lastStep) {
-		decided = s.search.Extend(func(text []byte) []byte {
+	s.decided = false
+	for step := firstStep; !s.decided && s.at.pos < b.stop(s.raw); step = min(4*step, lastStep) {
+		s.decided = s.search.Extend(func(text []byte) []byte {
 			return b.read(text, &s.at, min(s.at.pos+step, b.stop(s.raw)), s.raw)
 		})
 	}

@@ -118,3 +118,35 @@ func TestDrawingPassesOnlyWhatDraws(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAScanIsTakenUpWhereItWasClosed(t *testing.T) {
+	b := New(1 << 20)
+	r := b.Reader()
+	poll := func(expr string) (*Scan, *Hit) {
+		p, err := match.Regexp(expr)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s := r.Scan(p, false)
+		defer s.Close()
+		return s, s.Advance()
+	}
+	filler := strings.Repeat(".", 10000)
+	b.Append([]byte(filler + "id"))
+	first, _ := poll(`id\d+`)
+	if _, hit := poll(`i`); hit == nil {
+		t.Error("another pattern took the scan up")
+	}
+	b.Append([]byte("1"))
+	if again, hit := poll(`id\d+`); again != first || hit == nil || hit.Before() != filler {
+		t.Errorf("the search began again, or found %v", hit)
+	}
+	b.Append([]byte("2 "))
+	if _, hit := poll(`id\d+`); hit.Text != "id12" {
+		t.Errorf("a match that could still grow was kept as %q", hit.Text)
+	}
+	r.Discard()
+	if _, hit := poll(`id\d+`); hit != nil {
+		t.Error("a match outlived its text")
+	}
+}
