@@ -1,11 +1,9 @@
 package term
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/skhost/skhost/term/internal/stream"
@@ -17,82 +15,34 @@ import (
 func (t *Terminal) Ask(ctx context.Context, text string, prompt Pattern, timeout ...time.Duration) (string, error) {
 	limit := cmp.Or(option(timeout), t.opts.Timeout)
 	lines := strings.Split(newlines(text), "\n")
-	last, err := t.askFirst(ctx, lines[0], prompt, limit)
-	if err != nil {
+	if err := t.askFirst(ctx, lines[0], prompt, limit); err != nil {
 		return "", err
 	}
-	var earlier strings.Builder
+	t.mu.Lock()
+	a := asking{Terminal: t, ctx: ctx, prompt: prompt, limit: limit, output: t.unread.Fork()}
+	t.mu.Unlock()
+	defer func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		a.output.Close()
+	}()
 	for _, line := range lines[1:] {
-		// The prompt for a further line may be another, such as "... ", or none.
-		if _, _, err := t.Settle(ctx, SettleOptions{Timeout: limit}); err != nil {
+		if err := a.next(line); err != nil {
 			return "", err
 		}
-		output, err := t.Read()
-		if err == nil {
-			err = t.Line(ctx, line)
-		}
-		if err != nil {
-			return "", err
-		}
-		earlier.WriteString(wholeLines(output))
 	}
-	reply, err := t.awaitReply(ctx, prompt, last, limit)
-	if err != nil {
-		return "", err
-	}
-	return strings.TrimSuffix(earlier.String()+reply, "\n"), nil
-}
-
-// A shownPrompt is one prompt, in two parts: what the pattern matched, and the
-// lead before that on its row, such as the "bash-5.2" before "$ ".
-type shownPrompt struct {
-	lead, text string
-	input      uint64 // the input that led to it, as traffic counts
-}
-
-// awaitReply returns what comes before the next prompt. last is the one at which the question was typed.
-func (t *Terminal) awaitReply(ctx context.Context, prompt Pattern, last shownPrompt, limit time.Duration) (string, error) {
-	t.mu.Lock()
-	output, input := t.unread.Fork(), t.traffic.input
-	t.mu.Unlock()
 	m, err := t.Expect(ctx, prompt, ExpectOptions{Timeout: limit})
-	t.mu.Lock()
-	marked, isMarked := markedLead(output, prompt)
-	output.Close()
-	t.mu.Unlock()
 	if err != nil {
 		return "", err
 	}
 	reply, err := m.Before()
-	if isMarked && strings.HasSuffix(reply, marked) {
-		last = shownPrompt{lead: marked, text: m.Text}
-	}
-	if last.input = input; last.text == m.Text && strings.HasSuffix(reply, last.lead) {
-		t.mu.Lock()
-		t.asked = last
-		t.mu.Unlock()
-	}
-	return withoutLead(reply, last.lead), err
+	a.keep(reply, m.Index)
+	return strings.TrimSuffix(a.replies.String(), "\n"), err
 }
 
-// markedLead returns the lead of the prompt that ends the output, if a line editor has shown
-// where that begins. Readline turns bracketed paste on just before it draws one.
-func markedLead(output *stream.Reader, prompt Pattern) (lead string, ok bool) {
-	const longest, pasteOn, pasteOff = 4 << 10, "\x1b[?2004h", "\x1b[?2004l"
-	raw := output.Tail(longest, true)
-	start := bytes.LastIndex(raw, []byte(pasteOn))
-	if start < 0 || bytes.Contains(raw[start:], []byte(pasteOff)) {
-		return "", false
-	}
-	text := output.Tail(len(raw)-start, false)
-	found, ok := prompt.Find(text, nil)
-	lead = string(text[:found.Start])
-	return lead, ok && !strings.Contains(lead, "\n")
-}
-
-// askFirst discards the unread stream and types a line at the prompt. It returns that prompt.
-func (t *Terminal) askFirst(ctx context.Context, line string, prompt Pattern, limit time.Duration) (last shownPrompt, err error) {
-	err = t.withInput(ctx, "type", func(in *input) error {
+// askFirst discards the unread stream and types a line at the prompt.
+func (t *Terminal) askFirst(ctx context.Context, line string, prompt Pattern, limit time.Duration) error {
+	return t.withInput(ctx, "type", func(in *input) error {
 		if err := in.await(); err != nil {
 			return err
 		}
@@ -104,43 +54,46 @@ func (t *Terminal) askFirst(ctx context.Context, line string, prompt Pattern, li
 			}
 		}
 		t.Discard()
-		last = t.promptAtCursor(prompt)
+		screen := t.Screen()
+		t.mu.Lock()
+		t.leads.learn(screen, prompt)
+		t.mu.Unlock()
 		return in.lines(line+"\n", Pace{}, true)
 	})
-	return last, err
 }
 
-// promptAtCursor takes all before the match on its row for the lead, unless the last
-// Ask showed that some of it is a reply without a last newline.
-func (t *Terminal) promptAtCursor(prompt Pattern) shownPrompt {
-	flat := t.Screen().Flatten(Region{})
-	found, ok := prompt.Find(flat.Text, atCursor(flat))
-	if !ok {
-		return shownPrompt{}
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.asked.input == t.traffic.input && t.asked.text == found.Text {
-		return t.asked
-	}
-	before := string(flat.Text[:found.Start])
-	return shownPrompt{lead: before[len(wholeLines(before)):], text: found.Text}
+// An asking is one call of Ask, once its first line is typed.
+type asking struct {
+	*Terminal
+	ctx     context.Context
+	prompt  Pattern
+	limit   time.Duration
+	output  *stream.Reader // of all that has come since
+	replies strings.Builder
 }
 
-// lineFiller is how zsh and fish get to the start of a row before a prompt: a
-// mark, a row of blanks, and a CR. What follows on that line is the prompt.
-var lineFiller = sync.OnceValue(func() Pattern { return MustRegexp(`[%#⏎¶~]? {16,}\r`) })
-
-// withoutLead removes the start of the next prompt from a reply. lead is that of the last prompt.
-func withoutLead(reply, lead string) string {
-	last := len(wholeLines(reply))
-	if strings.Contains(reply[last:], " \r") {
-		if filler, ok := lineFiller().Find([]byte(reply[last:]), nil); ok {
-			return reply[:last+filler.Start]
-		}
+// next takes the reply to the last line, and types a further one.
+func (a *asking) next(line string) error {
+	// The prompt for that may be another, such as "... ", or none.
+	if _, _, err := a.Settle(a.ctx, SettleOptions{Timeout: a.limit}); err != nil {
+		return err
 	}
-	return strings.TrimSuffix(reply, lead)
+	output, err := a.Read()
+	if err != nil {
+		return err
+	}
+	whole := wholeLines(output)
+	if found, ok := a.prompt.Find([]byte(output), func(_, end int) bool { return end > len(whole) }); ok {
+		a.keep(output[:found.Start], found.Index)
+	} else {
+		a.replies.WriteString(whole)
+	}
+	return a.Line(a.ctx, line)
 }
 
-// wholeLines returns text up to and including its last newline.
-func wholeLines(text string) string { return text[:strings.LastIndexByte(text, '\n')+1] }
+// keep adds what came before a match of one of the prompt's alternatives.
+func (a *asking) keep(before string, index int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.replies.WriteString(a.leads.trim(before, a.prompt, index, a.output))
+}

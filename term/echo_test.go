@@ -156,6 +156,35 @@ func TestAskLeavesOutAPromptThatChanges(t *testing.T) {
 	}
 }
 
+func TestAskLosesNoneOfAReply(t *testing.T) {
+	t.Parallel()
+	ask := func(s session, text string, prompt term.Pattern, want string) {
+		t.Helper()
+		reply, err := s.Ask(t.Context(), text, prompt)
+		s.ok(err)
+		equal(t, reply, want)
+	}
+	prompt := term.Any(term.Text("$ "), term.EOF())
+	s := start(t, []string{"dash", "-i"}, term.Options{Env: map[string]string{"PS1": "me$ "}})
+	s.line("printf 0")
+	s.expect("0me$ ")
+	ask(s, "printf 100", prompt, "100")
+	s.line("printf '\\033[H\\033[2J0'")
+	s.expect("0me$ ")
+	ask(s, "printf 10", prompt, "10")
+	ask(s, `printf '%-30s\r' 10% 50%; printf done`, prompt, fmt.Sprintf("%-30s\r%-30s\rdone", "10%", "50%"))
+	ask(s, "printf name; exit", prompt, "name")
+
+	s = bash(t, `while read -p "[$((++n))]> " word; do printf $word; done`)
+	for range 3 {
+		ask(s, "abc", term.MustRegexp(`\[\d+\]> `), "abc")
+	}
+	for _, mark := range []string{"%#", ""} {
+		s = start(t, []string{"zsh", "-f"}, term.Options{Cols: 14, Env: map[string]string{"PS1": "me$ ", "PROMPT_EOL_MARK": mark}})
+		ask(s, "printf a", prompt, "a")
+	}
+}
+
 func TestAsk(t *testing.T) {
 	t.Parallel()
 	asks := func(s session, prompt string, cases ...[2]string) {
@@ -170,7 +199,7 @@ func TestAsk(t *testing.T) {
 			t.Parallel()
 			asks(start(t, argv), "$ ", [2]string{"echo hi", "hi"}, [2]string{"true", ""}, [2]string{"printf abc", "abc"},
 				[2]string{"printf abc", "abc"}, [2]string{"printf xabc", "xabc"},
-				[2]string{"echo one\necho two", "one\ntwo"})
+				[2]string{"echo one\necho two", "one\ntwo"}, [2]string{"printf a\necho b", "ab"})
 		})
 	}
 	asks(start(t, python(t, "-q"), term.Options{Env: map[string]string{"PYTHON_BASIC_REPL": "1"}}), ">>> ",

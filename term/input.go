@@ -111,7 +111,10 @@ func (t *Terminal) press(ctx context.Context, delay time.Duration, names []strin
 			if err == nil && chord.Interrupts() {
 				err = in.awaitInterrupt()
 			} else if err == nil {
-				err = in.awaitKey()
+				err = in.await()
+			}
+			if err == nil && in.seen.relaying() && !in.seen.canonical {
+				err = in.sleep(pasteGap - time.Since(in.seen.traffic.last))
 			}
 			if err == nil {
 				err = in.chord(chord, pick(chord.Encode(in.modes())))
@@ -174,16 +177,6 @@ func (t *Terminal) noteInput(action string, data []byte) error {
 func (in *input) await() (err error) {
 	in.seen, err = in.ready(in.ctx)
 	return err
-}
-
-// awaitKey is await for a key that may be bound. tmux takes keys that are less than
-// a millisecond apart for a paste, and skips their bindings.
-func (in *input) awaitKey() error {
-	const pasteGap = 2 * time.Millisecond
-	if err := in.await(); err != nil || !in.seen.relaying() || in.seen.canonical {
-		return err
-	}
-	return in.sleep(pasteGap - time.Since(in.seen.traffic.last))
 }
 
 // awaitInterrupt does not wait for the program to want input. It only keeps an interrupt

@@ -125,8 +125,11 @@ func TestTmuxTakesItsPrefixStraightAfterTyping(t *testing.T) {
 	t.Parallel()
 	s := start(t, tmux(), term.Options{Cols: 200, Env: map[string]string{"SHELL": "/bin/sh"}})
 	s.wait("$ ", term.WaitOptions{AtCursor: true})
-	for i := range 5 {
-		s.key("a", "b", "c", "ctrl+b", "c")
+	s.line(`tmux bind -n 'C-\' new-window; echo bound$?`)
+	s.wait("bound0")
+	for i := range 6 {
+		s.key("a", "b", "c")
+		s.key([][]string{{"ctrl+b", "c"}, {`ctrl+\`}}[i%2]...)
 		s.wait(fmt.Sprint(" ", i+1, ":"))
 		s.settle()
 	}

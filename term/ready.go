@@ -26,6 +26,8 @@ const (
 	readerGrace = 50 * time.Millisecond
 	// keyGap separates keys for a program that the kernel shows nothing of.
 	keyGap = 10 * time.Millisecond
+	// pasteGap separates keys behind a relay. tmux takes those within a millisecond for a paste, and skips their bindings.
+	pasteGap = 2 * time.Millisecond
 	// remoteEscape outlasts the half second for which tmux, readline and Node wait after Escape.
 	remoteEscape = 550 * time.Millisecond
 )

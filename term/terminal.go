@@ -45,8 +45,8 @@ type Terminal struct {
 	echoes   echoes
 	traffic  traffic
 	reading  reading
-	asked    shownPrompt // the one that ended the last Ask, if its lead is known
-	replies  []byte      // answers to queries that are not written yet
+	leads    leads
+	replies  []byte // answers to queries that are not written yet
 	replying bool
 	undrawn  bool // the emulator was behind at the last read
 	held     heldScreen

@@ -170,9 +170,10 @@ test.describe("a command", function()
   end)
 
   it("may leave the answer to a query unread", function()
-    sh:run [[printf '\033[c']]
-    sh.terminal:settle()
-    gives("echo next", "next\n")
+    for _ = 1, 100 do -- the answer races the markers and the next command
+      sh:run [[printf '\033[c']]
+      gives("echo next", "next\n")
+    end
   end)
 end)
 

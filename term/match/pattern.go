@@ -91,6 +91,9 @@ func Any(patterns ...Pattern) Pattern {
 // Len returns the number of alternatives.
 func (p Pattern) Len() int { return len(p.alts) }
 
+// Alternative returns the one at an index, from 0.
+func (p Pattern) Alternative(index int) Pattern { return newPattern(p.alts[index]) }
+
 // Equal reports whether q has the same alternatives.
 func (p Pattern) Equal(q Pattern) bool {
 	return slices.EqualFunc(p.alts, q.alts, func(a, b alt) bool {

@@ -171,7 +171,8 @@ function Sh:finish(timeout)
     end
     return m, exit.code, false
   end
-  local code, options, cr = t:expect("\n\a", { raw = true }).before:match "^(%d+);([^\r]*)(\r?)"
+  -- The echo of the terminal's answer to a query may land on either side of the LF.
+  local code, options, cr = t:expect("\a", { raw = true }).before:match "^(%d+);(%a*).-(\r?)\n"
   self.code, self.tracing = tonumber(code), options:find "x" ~= nil
   return m, self.code, cr ~= ""
 end

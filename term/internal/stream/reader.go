@@ -116,7 +116,7 @@ func (r *Reader) Scan(p match.Pattern, raw bool) *Scan {
 
 // Close ends the scan.
 func (s *Scan) Close() {
-	const longWay, mostShelved = 4 << 10, 4
+	const longWay, mostShelved = 4 << 10, 32
 	r := s.reader
 	if s.moves != r.moves || s.at.pos-r.pos < longWay || s.hit != nil && !s.decided {
 		s.search.Close()
