@@ -42,6 +42,7 @@ func describeScreen(whole *term.Screen, secrets *term.Secrets, mask term.Mask, r
 			case cell.Width == 0 && inRegion(top+row, left+col-1):
 				list = append(list, stretch{col, regionMark, vt.Style{}})
 			default:
+				cell.Link = masked(cell.Link, mask.Pattern)
 				list = append(list, stretch{col, cell.Text, cell.Style})
 			}
 		}
@@ -67,6 +68,16 @@ func describeScreen(whole *term.Screen, secrets *term.Secrets, mask term.Mask, r
 		rows = rows[:len(rows)-1]
 	}
 	return rows, styles
+}
+
+// masked returns text with one mark for each run that a pattern covers.
+func masked(text string, pattern term.Pattern) string {
+	if text == "" {
+		return ""
+	}
+	kept := []byte(text)
+	pattern.Each([]byte(text), func(start, end int) { clear(kept[start:end]) })
+	return strings.ReplaceAll(string(slices.CompactFunc(kept, func(a, b byte) bool { return a|b == 0 })), "\x00", matchMark)
 }
 
 // isMatch is true of a cell that a pattern covers, which holds a byte that no screen does.

@@ -81,7 +81,7 @@ var (
 	})
 	volatile = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\pN|[@*~\\]|^\W*/|\w\w/|/\w\w|(?i:\btmp|\btemp\b)|\b[a-f]{7,}\b` +
-			`|[a-z][A-Z]{2}|[A-Z]{2}[a-z]+[A-Z]|([a-z][A-Z].*){2}` + // a random name
+			`|[A-Z]{10}|[a-z][A-Z]{2}|[A-Z]{2}[a-z]+[A-Z]|([a-z][A-Z].*){2}` + // a random name
 			`|\b(Mon|Tues?|Wed(nes)?|Thu(rs)?|Fri|Sat(ur)?|Sun)(day)?\b` +
 			`|\b(Jan|Febr?)(uary)?\b|\b(Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Oct(ober)?|(Sept?|Nov|Dec)(ember)?)\b`)
 	})

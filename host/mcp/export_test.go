@@ -97,3 +97,19 @@ func TestExportCountsTheSilenceBeforeABusyReply(t *testing.T) {
 	c.call("press_keys", args{"keys": []string{"ctrl+c"}})
 	c.contains(c.call("export_script", args{}).Script, "t:settle { quiet = 0.")
 }
+
+func TestExportDoesNotWaitForLateTextThatNobodyRead(t *testing.T) {
+	c := connect(t)
+	c.call("create_session", args{"argv": []string{termtest.Need(t, "bash"), "-c", `until [ -e go ]; do read -t 1; done; echo chatter; : > done; read`}})
+	c.call("run_lua", args{"code": `io.open("go", "w"):close() repeat sk.sleep(0.01) until io.open "done"`})
+	c.line("")
+	c.equal(strings.Contains(c.call("export_script", args{}).Script, `t:wait "chatter"`), false)
+}
+
+func TestExportDoesNotSettleAProgramThatNeverDoes(t *testing.T) {
+	c := connect(t)
+	const program = `until read -t 0.02 -n 1; do echo $((i += 1)); done; echo $REPLY > out`
+	c.call("create_session", args{"argv": []string{termtest.Need(t, "bash"), "-c", program}, "timeout": 0.6})
+	c.call("press_keys", args{"keys": []string{"q"}})
+	c.equal(c.replay(c.call("export_script", args{}).Script, "out"), "q\n")
+}

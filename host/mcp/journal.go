@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -32,7 +33,7 @@ type journal struct {
 	before     *term.Screen // what was shown then
 	typed      string
 	reached    *term.Screen // where the script's waits lead, once the program has reacted
-	looked     bool         // the agent has read the screen since
+	looked     *term.Screen // what the agent has read since
 	sighted    sighting     // before the next step from Lua
 	busy       sighting     // the screen when a reply last gave up waiting, and since when it had been still
 	printing   bool         // the screen kept changing then
@@ -95,6 +96,8 @@ type sighting struct {
 	screen *term.Screen
 	state  term.State // "" if no wait is owed
 	at     time.Time
+	// restless is set for a program that waits for input and yet will not settle.
+	restless bool
 }
 
 func (s sighting) shows(screen *term.Screen) bool {
@@ -109,6 +112,11 @@ func (j *journal) sight() sighting {
 	if !j.finished && j.owed != nothing {
 		s.state, _ = j.terminal.State()
 	}
+	if s.state == term.Waiting && j.busy.at.After(j.since) {
+		once := term.SettleOptions{Quiet: luagen.Started, Timeout: time.Nanosecond}
+		_, _, err := j.terminal.Settle(term.WithoutHandlers(context.Background()), once)
+		s.restless = err != nil
+	}
 	return s
 }
 
@@ -121,7 +129,7 @@ func (j *journal) pay(s sighting) {
 		j.program.Settle(0)
 	default:
 		// Idleness does not show that a server has answered, or a timer fired; new text does.
-		if cued := j.waitForCue(j.before, s.screen); s.state == term.Waiting {
+		if cued := j.waitForCue(j.before, s.screen); s.state == term.Waiting && !s.restless {
 			j.program.Settle(s.at.Sub(j.since))
 		} else if j.printing && !cued {
 			j.program.WaitStarted(true, s.at.Sub(j.since))
@@ -132,22 +140,25 @@ func (j *journal) pay(s sighting) {
 	j.owed = nothing
 }
 
-// waitForLateText adds a wait for what a program wrote of its own accord after it had settled.
-// A full-screen program may be redrawing a monitor, so there it must have been looked at.
+// waitForLateText adds a wait for what the agent has read, of what a program wrote after it had
+// settled. Text that has gone on changing is chatter, which a replay need not see again.
 func (j *journal) waitForLateText(now *term.Screen) {
-	if j.reached != nil && now != nil && !j.finished && now.Screen != j.reached.Screen && (j.looked || !now.Alt) {
-		j.waitForCue(j.reached, now)
-		j.reach(now)
+	if j.reached == nil || j.looked == nil || now == nil || j.finished || j.looked.Text() == j.reached.Text() {
+		return
 	}
+	if now.Text() != j.looked.Text() || !j.waitForCue(j.reached, now) {
+		j.script.Comment("More output had come by here. If it matters, add a t:wait for it.")
+	}
+	j.reach(now)
 }
 
-func (j *journal) reach(screen *term.Screen) { j.reached, j.looked = screen, false }
+func (j *journal) reach(screen *term.Screen) { j.reached, j.looked = screen, nil }
 
 // read notes that the agent has looked at the terminal.
 func (j *journal) read() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.looked = true
+	j.looked = j.terminal.Screen()
 }
 
 // waitForCue reports whether the screen has one.

@@ -29,12 +29,13 @@ const luaHelp = "Run Lua 5.1, for many steps with branching in one call. t is th
 // luaLimit is how long run_lua may take, unless it is given a timeout.
 const luaLimit = 30 * time.Second
 
-// A runner is the server's one Lua state. But for output, its fields belong to the call whose turn it is.
+// A runner is the server's one Lua state. But for overtaking and output, its fields belong to the call whose turn it is.
 type runner struct {
-	calls   queue
-	output  capture
-	touched *session   // by the latest step
-	spawned []*session // in this call
+	calls      queue
+	overtaking overtaking
+	output     capture
+	touched    *session   // by the latest step
+	spawned    []*session // in this call
 	// The functions that show a value, as they were before any script ran.
 	encode, tostring lua.LValue
 }
@@ -143,6 +144,7 @@ func runLua(c *call, a luaArgs) (*sdk.CallToolResult, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer c.lua.overtaking.begin()()
 	api, terminal := c.host.API(), lua.LNil
 	if s != nil && s.local != nil {
 		terminal = api.TerminalValue(s.local.terminal)
@@ -173,7 +175,7 @@ func runLua(c *call, a luaArgs) (*sdk.CallToolResult, error) {
 }
 
 // enterLua waits for earlier scripts, and for earlier calls to the session. Later calls to
-// the session wait for the script no longer than for an input. The session is nil if there is none.
+// the session wait for the script, unless they may overtake it. The session is nil if there is none.
 func (c *call) enterLua(id string) (*session, error) {
 	s, err := c.sessions.use(id)
 	if id == "" && s == nil {
@@ -194,7 +196,8 @@ func (c *call) enterLua(id string) (*session, error) {
 	if err := place.await(c.ctx); err != nil {
 		return nil, err
 	}
-	time.AfterFunc(replyLimit, leavePlace)
+	forget := c.lua.overtaking.hold(leavePlace)
+	c.leave = func() { forget(); leavePlace(); leaveScript() }
 	return s, c.await(script)
 }
 

@@ -153,3 +153,39 @@ func (t turn) leave() {
 		close(t.done)
 	}()
 }
+
+// An overtaking lets other calls pass a script that takes longer than an input, and those
+// that are queued behind it, since it may be waiting for one of them. The zero value is ready.
+type overtaking struct {
+	mu      sync.Mutex
+	allowed context.Context // is done once that is so
+	allow   context.CancelFunc
+}
+
+func (o *overtaking) current() (context.Context, context.CancelFunc) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.allowed == nil {
+		o.allowed, o.allow = context.WithCancel(context.Background())
+	}
+	return o.allowed, o.allow
+}
+
+// hold calls leave once overtaking is allowed, unless forget comes first.
+func (o *overtaking) hold(leave func()) (forget func() bool) {
+	allowed, _ := o.current()
+	return context.AfterFunc(allowed, leave)
+}
+
+// begin times the script that starts now.
+func (o *overtaking) begin() (end func()) {
+	_, allow := o.current()
+	timer := time.AfterFunc(replyLimit, allow)
+	return func() {
+		if !timer.Stop() {
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			o.allowed = nil
+		}
+	}
+}

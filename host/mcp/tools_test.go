@@ -258,6 +258,16 @@ func TestWaitsBlockNothingElseAndCanBeCancelled(t *testing.T) {
 	c.equal(c.call("send_keys", args{"text": "kept", "session_id": first}).Screen, "$ kept")
 }
 
+func TestInputPassesTheScriptsThatAreQueuedBehindAWait(t *testing.T) {
+	c := connect(t)
+	c.call("create_session", args{"argv": []string{"sleep", "600"}, "timeout": 0})
+	c.start("run_lua", args{"code": `t:wait_exit(600)`, "timeout": 600})
+	for range 1000 { // a second for each would outlast the test
+		c.start("run_lua", args{"code": `return 1`})
+	}
+	c.equal(c.call("press_keys", args{"keys": []string{"ctrl+c"}}).State, "exited")
+}
+
 func TestLaterCallsCanEndAWaitInTheirOwnSession(t *testing.T) {
 	c := connect(t)
 	c.shell()

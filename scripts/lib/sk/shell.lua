@@ -172,7 +172,7 @@ function Sh:finish(timeout)
     return m, exit.code, false
   end
   -- The echo of the terminal's answer to a query may land on either side of the LF.
-  local code, options, cr = t:expect("\a", { raw = true }).before:match "^(%d+);(%a*).-(\r?)\n"
+  local code, options, cr = t:expect("\a", { raw = true }).before:match "^(%d+);(%w*).-(\r?)\n"
   self.code, self.tracing = tonumber(code), options:find "x" ~= nil
   return m, self.code, cr ~= ""
 end
