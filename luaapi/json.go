@@ -122,7 +122,6 @@ func (a *API) fromJSON(data []byte, null lua.LValue) (lua.LValue, error) {
 
 var errTooDeep = errors.New("the value nests more than 1000 deep")
 
-// toJSON encodes a value, with empty for a table that is neither an array nor an object.
 func (a *API) toJSON(v lua.LValue, style jsonStyle) ([]byte, error) {
 	w := &jsonWriter{API: a, jsonStyle: style, open: map[*lua.LTable]bool{}}
 	w.scalars = json.NewEncoder(&w.out)
@@ -132,7 +131,7 @@ func (a *API) toJSON(v lua.LValue, style jsonStyle) ([]byte, error) {
 }
 
 type jsonStyle struct {
-	empty string // stands for an empty table
+	empty string // stands for a table that is neither an array nor an object
 	exact bool   // refuse bytes that are not UTF-8, which otherwise become U+FFFD
 }
 

@@ -41,11 +41,10 @@ func (l *leads) learn(s *Screen, prompt Pattern) {
 	if known, ok := (*l)[key]; ok && bytes.HasSuffix(lead, []byte(known)) {
 		return
 	}
-	prompt.Alternative(found.Index).Find(flat.Text[:found.Start], func(start, _ int) bool {
+	prompt.Alternative(found.Index).Each(flat.Text[:found.Start], func(start, _ int) {
 		if earlier := rowBefore(start); bytes.HasSuffix(lead, earlier) {
 			lead = earlier
 		}
-		return false
 	})
 	l.set(key, string(lead))
 }

@@ -22,11 +22,7 @@ func TestMCPWithTheTypeScriptClient(t *testing.T) {
 	node, npm := termtest.Need(t, "node"), os.Getenv("SKHOST_NPM_DIR")
 	termtest.Need(t, "vim")
 	if _, err := os.Stat(filepath.Join(npm, "node_modules/@modelcontextprotocol/sdk")); err != nil || npm == "" {
-		report := t.Skip
-		if os.Getenv("CI") != "" {
-			report = t.Fatal
-		}
-		report("@modelcontextprotocol/sdk is not in $SKHOST_NPM_DIR/node_modules")
+		termtest.Missing(t, "@modelcontextprotocol/sdk, in $SKHOST_NPM_DIR/node_modules,")
 	}
 	script, err := filepath.Abs("testdata/mcp/client.mjs")
 	if err != nil {

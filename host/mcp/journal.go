@@ -219,7 +219,8 @@ func (j *journal) found(goal waitArgs) {
 	defer j.sending.Unlock()
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.printing, j.waited = false, true; j.reached != nil {
+	j.printing, j.waited = false, true
+	if j.reached != nil {
 		j.reach(j.terminal.Screen())
 	}
 	took, pattern := time.Since(j.since), luagen.Quote(goal.Text)

@@ -190,15 +190,12 @@ func (c *call) enterLua(id string) (*session, error) {
 		return nil, err
 	}
 	place := s.calls.join()
-	leavePlace, script := sync.OnceFunc(place.leave), c.join(&c.lua.calls)
-	leaveScript := c.leave
-	c.leave = func() { leavePlace(); leaveScript() }
-	if err := place.await(c.ctx); err != nil {
-		return nil, err
-	}
+	script := c.join(&c.lua.calls)
+	leavePlace, leaveScript := sync.OnceFunc(place.leave), c.leave
+	err = place.await(c.ctx)
 	forget := c.lua.overtaking.hold(leavePlace)
 	c.leave = func() { forget(); leavePlace(); leaveScript() }
-	return s, c.await(script)
+	return s, cmp.Or(err, c.await(script))
 }
 
 // evaluate runs an expression or statements, and gives the reply their values.
@@ -218,21 +215,11 @@ func (c *call) evaluate(ctx context.Context, code string, reply *luaReply) error
 	}
 	room := textLimit
 	for _, value := range values {
-		var shown []lua.LValue
-		isData := value.Type() != lua.LTString && state.L.GetMetaField(value, "__tostring") == lua.LNil // as a match or a screen has
-		isJSON := false
-		if isData {
-			shown, err = state.Call(ctx, c.lua.encode, value)
-			isJSON = err == nil
+		shown, isJSON, err := c.show(ctx, value)
+		if err != nil {
+			return api.Explain(err)
 		}
-		if isData && !isJSON {
-			shown = []lua.LValue{lua.LString(inspect.Value(ctx, api, value))}
-		} else if !isJSON {
-			if shown, err = state.Call(ctx, c.lua.tostring, value); err != nil {
-				return api.Explain(err)
-			}
-		}
-		text, cut := clip(redactRows(c.secrets, shown[0].String()), room)
+		text, cut := clip(redactRows(c.secrets, shown), room)
 		raw := json.RawMessage(text)
 		if !isJSON || cut || !json.Valid(raw) { // a secret may have been a number
 			raw = json.RawMessage(marshal(text))
@@ -244,6 +231,23 @@ func (c *call) evaluate(ctx context.Context, code string, reply *luaReply) error
 		}
 	}
 	return nil
+}
+
+// show returns a value as JSON if it is data that JSON can hold, and else as text.
+func (c *call) show(ctx context.Context, value lua.LValue) (text string, isJSON bool, err error) {
+	api := c.host.API()
+	state := api.State()
+	if value.Type() == lua.LTString || state.L.GetMetaField(value, "__tostring") != lua.LNil { // as a match or a screen has
+		described, err := state.Call(ctx, c.lua.tostring, value)
+		if err != nil {
+			return "", false, err
+		}
+		return described[0].String(), false, nil
+	}
+	if encoded, err := state.Call(ctx, c.lua.encode, value); err == nil {
+		return encoded[0].String(), true, nil
+	}
+	return inspect.Value(ctx, api, value), false, nil
 }
 
 // completeLua adds what the script printed, and the state in which it left things.

@@ -50,7 +50,8 @@ func (d *door) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := d.Connection.Read(ctx)
 	if r, ok := message.(*jsonrpc.Request); ok && r.IsCall() {
 		d.mu.Lock()
-		if d.due[r.ID] = true; r.Method == "tools/call" {
+		d.due[r.ID] = true
+		if r.Method == "tools/call" {
 			d.entering, d.entered = r.ID, make(chan struct{})
 		}
 		d.mu.Unlock()

@@ -38,7 +38,8 @@ func findSecrets(actions []action, end *pause, secrets *term.Secrets) (found []a
 				actions = actions[1:]
 			}
 			for _, a := range l.actions[from:] {
-				if a.hurried = true; a.kind == resized {
+				if a.kind == resized {
+					a.hurried = true // the answer has waited out its pause
 					found = append(found, a)
 				}
 			}

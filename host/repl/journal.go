@@ -130,15 +130,16 @@ func (j *journal) keep(source string, steps *stepLog) {
 	switch source = strings.TrimSpace(strings.TrimPrefix(source, "\ufeff")); {
 	case strings.HasPrefix(source, "#!"), source == "":
 		return
-	case compiles(source), !compiles("_ = " + source):
+	case compiles(source):
+	case !compiles("_ = " + source): // it ends in a return
 		source = withoutLastReturn(source, compiles)
-		if chunk, err := state.Load(chunkName, source); err == nil && returnsEarly(chunk) {
-			source = "(function() " + source + "\nend)()"
-		}
 	case steps.first == nil && !strings.ContainsAny(source, `("'{`): // it calls nothing, and was only for looking at
 		return
 	default:
 		source = "_ = " + source
+	}
+	if chunk, err := state.Load(chunkName, source); err == nil && returnsEarly(chunk) {
+		source = "(function() " + source + "\nend)()"
 	}
 	j.pay(source, steps)
 	j.script.Lua(source)
@@ -146,12 +147,11 @@ func (j *journal) keep(source string, steps *stepLog) {
 
 // withoutLastReturn turns a return that ends statements into one that others may follow, so that their locals last.
 func withoutLastReturn(source string, compiles func(string) bool) string {
-	for end := len(source); end >= 0 && !compiles(source); {
-		if end = strings.LastIndex(source[:end], "return"); end >= 0 {
-			for _, stand := range []string{"do end", "_ ="} {
-				if changed := source[:end] + stand + source[end+len("return"):]; compiles(changed) {
-					return changed
-				}
+	const keyword = "return"
+	for at := strings.LastIndex(source, keyword); at >= 0; at = strings.LastIndex(source[:at], keyword) {
+		for _, stand := range []string{"do end", "_ ="} {
+			if changed := source[:at] + stand + source[at+len(keyword):]; compiles(changed) {
+				return changed
 			}
 		}
 	}

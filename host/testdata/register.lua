@@ -19,6 +19,7 @@ assert(require("db").double(21) == 42 and require("db").name == "test" and requi
 
 assert(fails("refused", refuse).kind == "host")
 fails("app.sum: argument 1 must be a Go float64, not nil", app.sum)
+fails("argument 2 must be a Go int, not 1.5", app.sum, 1, 1.5)
 fails("argument 4 must be a Go int, not 1.5", app.sum, 1, 2, 3, 1.5)
 assert(select("#", open "caf\233") == 1 and open "caf\233" == "caf\233")
 assert(fails("refused", open, "").kind == "host")

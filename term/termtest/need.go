@@ -18,7 +18,7 @@ func Need(t testing.TB, program string) string {
 	return path
 }
 
-// Missing ends a test as Need does, for a program that is too old.
+// Missing ends a test as Need does, for what a search of PATH cannot show to be missing.
 func Missing(t testing.TB, program string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {

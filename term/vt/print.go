@@ -64,9 +64,11 @@ func (e *native) printRun(p []byte) int {
 	return i
 }
 
+// ones repeats a byte through a word, when that is multiplied by it.
+const ones = 0x0101010101010101
+
 // copyASCII writes the printable ASCII at the start of p, as far as it fits, and returns how much that was.
 func copyASCII(cells []cell, p []byte, ink cell) int {
-	const ones = 0x0101010101010101
 	n := min(len(cells), len(p))
 	cells, p = cells[:n], p[:n]
 	i := 0

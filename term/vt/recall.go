@@ -26,7 +26,7 @@ type recalled struct {
 
 // csi reads the control sequence whose "ESC [" came just before p, and returns how many bytes it took.
 func (e *native) csi(p []byte) int {
-	const ones, letter = 0x0101010101010101, 0x40
+	const letter = 0x40
 	if e.recall.entries == nil || len(p) < 16 {
 		if e.recall.seen++; e.recall.seen == recallAfter {
 			e.recall.entries = new([1 << recallBits]recalled)
