@@ -16,7 +16,7 @@ test-race:
 
 # Drive real VS Code; needs code-server and chromium on PATH
 test-vscode:
-    go test -tags vscode -count 1 -timeout 20m -run TestEditor ./scripts/vscode
+    go test -tags vscode -count 1 -timeout 20m -run TestEditor ./cmd/skhost/internal/vscode
 
 # Run go vet, golangci-lint and luacheck
 lint:

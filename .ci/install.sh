@@ -1,5 +1,7 @@
 # Sourced by .ci/run. Installs what is missing, outside the checkout in $tools, and puts it on PATH.
 
+[[ $(node --version) =~ ^v(2[6-9]|[3-9][0-9])\. ]] || { echo "the tests need Node.js 26 or later" >&2; exit 1; }
+
 missing=()
 for package in vim less nano tmux neovim fzf dialog htop zsh fish dash python3 procps lua5.1 lua-check \
   chromium fonts-noto-cjk gcc libc6-dev; do
@@ -10,8 +12,10 @@ if ((${#missing[@]})); then
   DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}"
 fi
 
-[ -x "$tools/tools/bin/golangci-lint" ] && [ -x "$tools/tools/bin/just" ] ||
-  micromamba create -qy -p "$tools/tools" -c conda-forge just golangci-lint=2.12
+[ -x "$tools/tools/bin/just" ] || micromamba create -qy -p "$tools/tools" -c conda-forge just
+# conda-forge's is built with an older Go, and refuses this module.
+"$tools/tools/bin/golangci-lint" version 2>/dev/null | grep -q 'version 2\.16\.' ||
+  GOBIN=$tools/tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 [ -x "$tools/code-server/bin/code-server" ] ||
   micromamba create -qy -p "$tools/code-server" -c conda-forge code-server=4.114
 [ -d "$tools/npm/node_modules/@modelcontextprotocol/sdk" ] ||

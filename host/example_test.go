@@ -59,8 +59,7 @@ func ExampleError() {
 	}
 	defer h.Close()
 
-	var failure *host.Error
-	if errors.As(h.RunFile(context.Background(), "login.lua"), &failure) {
+	if failure, ok := errors.AsType[*host.Error](h.RunFile(context.Background(), "login.lua")); ok {
 		fmt.Println(failure.File, failure.Line, failure.Kind, failure.Screen.Line(1))
 	}
 	// Output: login.lua 1 exited no route to host

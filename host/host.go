@@ -86,8 +86,8 @@ func New(cfg Config) (*Host, error) {
 		return nil, errors.New("the timeout cannot be negative")
 	}
 	api, err := luaapi.New(luaapi.Config{
-		Config: interp.Config{Stdin: cfg.Stdin, Stdout: cfg.Stdout, Stderr: cfg.Stderr, Dir: cfg.Dir, Env: cfg.Env,
-			Path: cfg.Path, FS: cfg.FS, Sandbox: cfg.Sandbox},
+		Stdin: cfg.Stdin, Stdout: cfg.Stdout, Stderr: cfg.Stderr, Dir: cfg.Dir, Env: cfg.Env,
+		Path: cfg.Path, FS: cfg.FS, Sandbox: cfg.Sandbox,
 		Libraries: scripts.Libraries(), Timeout: cfg.Timeout, Show: cfg.Show, AllowSpawn: cfg.AllowSpawn,
 	})
 	if err != nil {

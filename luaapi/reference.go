@@ -4,7 +4,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/skhost/skhost/luaapi/reference"
+	"github.com/skhost/skhost/luaapi/internal/reference"
 )
 
 const conventions = "`sk` is a global, and also `require \"sk\"`. `arg` and `...` hold the script's arguments.\n\n" +

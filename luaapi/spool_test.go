@@ -18,7 +18,7 @@ import (
 func TestSandboxDeniesSpools(t *testing.T) {
 	dir := t.TempDir()
 	a := newAPI(t, luaapi.Config{
-		Config: interp.Config{Dir: dir, Sandbox: true}, Libraries: scripts.Libraries(), AllowSpawn: func(luaapi.Command) error { return nil },
+		Dir: dir, Sandbox: true, Libraries: scripts.Libraries(), AllowSpawn: func(luaapi.Command) error { return nil },
 	})
 	for _, source := range []string{
 		`sk.spool "s"`, `sk.watch("s", {save = print})`, `sk.spawn {"/bin/cat"}:listen "."`,
@@ -37,7 +37,7 @@ func TestSandboxDeniesSpools(t *testing.T) {
 func TestSpoolListenersEndWithTheAPI(t *testing.T) {
 	dir := t.TempDir()
 	var stderr strings.Builder
-	a := newAPI(t, luaapi.Config{Config: interp.Config{Dir: dir, Stderr: &stderr}})
+	a := newAPI(t, luaapi.Config{Dir: dir, Stderr: &stderr})
 	termtest.Must(t, run(t, a, `
 		local spool, t = sk.spool "keys", sk.spawn "stty -echo; cat"
 		t:secret("hunter2"):listen "keys"
@@ -62,7 +62,7 @@ func TestSpoolListenersEndWithTheAPI(t *testing.T) {
 }
 
 func TestWatcherStopsWithItsScript(t *testing.T) {
-	a := newAPI(t, luaapi.Config{Config: interp.Config{Dir: t.TempDir()}})
+	a := newAPI(t, luaapi.Config{Dir: t.TempDir()})
 	err := run(t, a, `
 		w = sk.watch("s", {quit = function() os.exit(3) end, mark = function() marked = true end})
 		sk.spool("s"):send("quit", "mark")

@@ -283,7 +283,7 @@ func TestWideAndCombiningKeepColumns(t *testing.T) {
 	equal(t, m.Screen.Cursor.Col, 7)
 	spans := m.Screen.Spans(term.Having(vt.Inverse))
 	equal(t, len(spans), 1)
-	equal(t, spans[0], term.Span{Position: term.Position{Row: 1, Col: 1}, Cols: 4, Text: "日本"})
+	equal(t, spans[0], term.Span{Row: 1, Col: 1, Cols: 4, Text: "日本"})
 }
 
 func TestEscapesDoNotBreakMatches(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skhost/skhost/term/internal/probe"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -26,7 +25,7 @@ func TestAHiddenProgramWantsInputOnceItPrompts(t *testing.T) {
 			t.Fatal(err)
 		}
 		emu.Feed([]byte(c.output))
-		l := look{Evidence: probe.Evidence{Hidden: true}, screen: emu.Screen(), echoing: c.echoing}
+		l := look{Hidden: true, screen: emu.Screen(), echoing: c.echoing}
 		if l.canonical = c.canonical; c.answered {
 			l.traffic.count++
 		}

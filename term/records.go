@@ -29,7 +29,7 @@ func openRecords(o Options) (*records, error) {
 	if o.Log == "" && o.Cast == "" && o.Show == nil {
 		return nil, nil
 	}
-	r := &records{redactor: redactor{secrets: o.Secrets}, show: o.Show, began: time.Now()}
+	r := &records{secrets: o.Secrets, show: o.Show, began: time.Now()}
 	var err error
 	if o.Log != "" {
 		if r.log, err = os.Create(o.Log); err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sys/unix"
 
-	"github.com/skhost/skhost/host/mcp"
+	"github.com/skhost/skhost/cmd/skhost/internal/mcp"
 )
 
 func mcpCommand() *cli.Command {

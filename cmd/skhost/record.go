@@ -11,9 +11,9 @@ import (
 	"github.com/urfave/cli/v2"
 	xterm "golang.org/x/term"
 
+	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
+	"github.com/skhost/skhost/cmd/skhost/internal/record"
 	"github.com/skhost/skhost/host"
-	"github.com/skhost/skhost/host/luagen"
-	"github.com/skhost/skhost/host/record"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skhost/skhost/cmd/skhost/internal/repl"
 	"github.com/skhost/skhost/host"
-	"github.com/skhost/skhost/host/repl"
 )
 
 func replCommand() *cli.Command {

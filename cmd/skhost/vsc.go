@@ -12,7 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skhost/skhost/scripts/vscode"
+	"github.com/skhost/skhost/cmd/skhost/internal/vscode"
 	"github.com/skhost/skhost/spool"
 	"github.com/skhost/skhost/term/suggest"
 )

@@ -60,7 +60,7 @@ func (r *Report) JUnit() ([]byte, error) {
 		run.Suites, rest = append(run.Suites, junitFile(rest[:n], stamp)), rest[n:]
 	}
 	if r.Problem != "" {
-		run.Suites = append(run.Suites, junitSuite{Name: "skhost", junitCounts: junitCounts{Tests: 1, Errors: 1, Time: "0"}, Timestamp: stamp,
+		run.Suites = append(run.Suites, junitSuite{Name: "skhost", Tests: 1, Errors: 1, Time: "0", Timestamp: stamp,
 			Cases: []junitCase{{Name: "(run)", Class: "skhost", Time: "0", Error: &junitNote{Message: r.Problem}}}})
 	}
 	for _, s := range run.Suites {

@@ -6,8 +6,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/luaapi/interp/compile"
-	"github.com/skhost/skhost/luaapi/interp/number"
+	"github.com/skhost/skhost/luaapi/interp/internal/compile"
+	"github.com/skhost/skhost/luaapi/interp/internal/number"
 )
 
 // The standard libraries read arguments with these and not with gopher-lua's

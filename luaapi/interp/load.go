@@ -10,7 +10,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/luaapi/interp/compile"
+	"github.com/skhost/skhost/luaapi/interp/internal/compile"
 )
 
 // Load compiles source, which may begin with a BOM or a #! line. Positions in

@@ -7,7 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/luaapi/interp/number"
+	"github.com/skhost/skhost/luaapi/interp/internal/number"
 )
 
 func (s *State) openMath() {

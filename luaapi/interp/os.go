@@ -11,7 +11,7 @@ import (
 	"github.com/lestrrat-go/strftime"
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/luaapi/interp/number"
+	"github.com/skhost/skhost/luaapi/interp/internal/number"
 )
 
 func (s *State) openOS() {

@@ -8,8 +8,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/luaapi/interp/compile"
-	"github.com/skhost/skhost/luaapi/interp/number"
+	"github.com/skhost/skhost/luaapi/interp/internal/compile"
+	"github.com/skhost/skhost/luaapi/interp/internal/number"
 )
 
 // read is file:read. The formats were arguments from number first on.

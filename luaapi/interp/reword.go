@@ -7,7 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/luaapi/interp/compile"
+	"github.com/skhost/skhost/luaapi/interp/internal/compile"
 )
 
 // reword turns a message that the VM has just raised on th into PUC Lua's,

@@ -5,7 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/luaapi/interp/pattern"
+	"github.com/skhost/skhost/luaapi/interp/internal/pattern"
 )
 
 // compiled returns a pattern, from a small cache if it is short.

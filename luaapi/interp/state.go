@@ -27,7 +27,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/luaapi/interp/pattern"
+	"github.com/skhost/skhost/luaapi/interp/internal/pattern"
 )
 
 // Config says what a State sees of the world. The zero value is usable.

@@ -5,7 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/luaapi/interp/compile"
+	"github.com/skhost/skhost/luaapi/interp/internal/compile"
 )
 
 func (s *State) openTable() {

@@ -3,7 +3,7 @@ package interp
 import (
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/luaapi/interp/number"
+	"github.com/skhost/skhost/luaapi/interp/internal/number"
 )
 
 // FormatNumber returns n as Lua prints it. LNumber's String method does not.

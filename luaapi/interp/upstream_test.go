@@ -124,7 +124,7 @@ func TestBundledSuite(t *testing.T) {
 		t.Fatal(err)
 	}
 	const lua50 = `math.mod, string.gfind = math.fmod, string.gmatch`
-	for _, name := range strings.Fields("attrib calls constructs events files literals locals math pm sort strings") {
+	for name := range strings.FieldsSeq("attrib calls constructs events files literals locals math pm sort strings") {
 		t.Run(name, func(t *testing.T) {
 			newWorld(t, interp.Config{Dir: dir, Env: append(os.Environ(), "TMPDIR="+dir)}).run(lua50 + " dofile '" + name + ".lua'")
 		})

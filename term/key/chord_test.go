@@ -27,7 +27,7 @@ func TestSpellings(t *testing.T) {
 		"alt+f25":                "meta+F25 opt+f25 f25+option",
 		"ctrl+alt+shift+super+x": "cmd+shift+alt+ctrl+x x+command+shift+alt+ctrl",
 	} {
-		for _, text := range strings.Split(spellings, " ") {
+		for text := range strings.SplitSeq(spellings, " ") {
 			if c := mustParse(t, text); c.String() != want || c != mustParse(t, want) {
 				t.Errorf("Parse(%q) = %q, want %q", text, c, want)
 			}

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/skhost/skhost/term/internal/vttest"
 	"github.com/skhost/skhost/term/vt"
-	"github.com/skhost/skhost/term/vt/vttest"
 )
 
 const hideCursor = "\x1b[?25l"

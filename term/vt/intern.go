@@ -21,7 +21,7 @@ const (
 const odd = 0x9e3779b97f4a7c15
 
 func newInterner() interner {
-	return interner{tables: tables{pens: []pen{{}}, texts: []string{""}}}
+	return interner{pens: []pen{{}}, texts: []string{""}}
 }
 
 // slot returns where p is in the hash table, or where it belongs.

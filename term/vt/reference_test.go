@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/skhost/skhost/term/vt/vttest"
+	"github.com/skhost/skhost/term/internal/vttest"
 )
 
 // feedInPieces feeds p in pieces of random sizes, most of them tiny.

@@ -3,6 +3,7 @@ package vt
 import (
 	"fmt"
 	"math/bits"
+	"strings"
 )
 
 // attrCodes gives the SGR number that sets each attribute, in the order of their bits.
@@ -118,13 +119,14 @@ func extendedColor(p []uint16, subs int, old Color) (Color, int) {
 
 // sgr returns the SGR parameters that select p.
 func (p pen) sgr() string {
-	s := "0"
+	var s strings.Builder
+	s.WriteString("0")
 	for bit, code := range attrCodes {
 		if p.attr()&(1<<bit) != 0 {
-			s += ";" + code
+			s.WriteString(";" + code)
 		}
 	}
-	return s + colorSGR(30, p.fg()) + colorSGR(40, p.bg()) + colorSGR(50, p.under)
+	return s.String() + colorSGR(30, p.fg()) + colorSGR(40, p.bg()) + colorSGR(50, p.under)
 }
 
 func colorSGR(base int, c Color) string {

@@ -24,7 +24,7 @@ func TestAThreadThatRanWhileItsMemoryWasReadIsRunning(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		w := walk{Query: Query{Horizon: time.Second}, turns: fnv.New64a()}
+		w := walk{Horizon: time.Second, turns: fnv.New64a()}
 		w.thread(thread{id: os.Getpid(), dir: dir})
 		if w.Hidden || w.Timer == 0 || w.Running != (schedstat == changing) {
 			t.Errorf("with %s for its turns: %+v", schedstat, w.Evidence)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"log"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 )
 
 type model struct {
@@ -16,7 +16,7 @@ type model struct {
 func (m model) Init() tea.Cmd { return nil }
 
 func (m model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	if key, ok := msg.(tea.KeyMsg); ok {
+	if key, ok := msg.(tea.KeyPressMsg); ok {
 		switch key.String() {
 		case "down":
 			m.selected = (m.selected + 1) % 10
@@ -30,7 +30,7 @@ func (m model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, nil
 }
 
-func (m model) View() string {
+func (m model) View() tea.View {
 	view := "> " + m.typed + "\n"
 	for i := range 10 {
 		mark := " "
@@ -39,11 +39,13 @@ func (m model) View() string {
 		}
 		view += fmt.Sprintf("%s item %d\n", mark, i)
 	}
-	return view
+	v := tea.NewView(view)
+	v.AltScreen = true
+	return v
 }
 
 func main() {
-	if _, err := tea.NewProgram(model{}, tea.WithAltScreen()).Run(); err != nil {
+	if _, err := tea.NewProgram(model{}).Run(); err != nil {
 		log.Fatal(err)
 	}
 }

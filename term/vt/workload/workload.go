@@ -39,7 +39,7 @@ func (k Kind) Generate(seed uint64, size int) []byte {
 		out:   make([]byte, 0, size+Cols*Rows*8),
 		words: strings.Fields(english),
 	}
-	for _, script := range strings.Split(scripts, "\n") {
+	for script := range strings.SplitSeq(scripts, "\n") {
 		g.scripts = append(g.scripts, strings.Fields(script))
 	}
 	for len(g.out) < size {

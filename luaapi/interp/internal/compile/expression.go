@@ -4,7 +4,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 
-	"github.com/skhost/skhost/luaapi/interp/number"
+	"github.com/skhost/skhost/luaapi/interp/internal/number"
 )
 
 func constant(e ast.Expr) (lua.LValue, bool) {

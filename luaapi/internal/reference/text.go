@@ -80,7 +80,7 @@ func wrap(markdown, indent string) string {
 	var b strings.Builder
 	for paragraph := range strings.SplitSeq(plain(markdown), "\n\n") {
 		line := ""
-		for _, word := range strings.Fields(paragraph) {
+		for word := range strings.FieldsSeq(paragraph) {
 			if line != "" && utf8.RuneCountInString(indent+line+word) > textWidth {
 				b.WriteString(indent + strings.TrimSpace(line) + "\n")
 				line = ""

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skhost/skhost/host/record"
+	"github.com/skhost/skhost/cmd/skhost/internal/record"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/scripts"
 	"github.com/skhost/skhost/term"

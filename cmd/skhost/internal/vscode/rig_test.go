@@ -55,7 +55,7 @@ func startRig(t *testing.T, files map[string]string) *rig {
 		"typescript.disableAutomaticTypeAcquisition": true, "extensions.autoCheckUpdates": false,
 		"editor.quickSuggestions": {"other": "off"}, "git.enabled": false
 	}`)
-	if out, err := exec.Command("go", "build", "-o", r.skhost, "../../cmd/skhost").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-o", r.skhost, "../..").CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skhost/skhost/luaapi/reference"
+	"github.com/skhost/skhost/luaapi/internal/reference"
 )
 
 const library = `--- Greets people.

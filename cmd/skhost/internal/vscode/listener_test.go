@@ -19,7 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skhost/skhost/scripts/vscode"
+	"github.com/skhost/skhost/cmd/skhost/internal/vscode"
 	"github.com/skhost/skhost/spool"
 	"github.com/skhost/skhost/term/termtest"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/peterh/liner"
 
-	"github.com/skhost/skhost/host/luagen"
+	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
 )

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skhost/skhost/host/luagen"
+	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
 )
 
 // A savedScript is what .save has written to a file.

@@ -11,7 +11,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/host/luagen"
+	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
 )

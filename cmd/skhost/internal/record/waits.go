@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skhost/skhost/host/luagen"
+	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
 	"github.com/skhost/skhost/term"
 )
 

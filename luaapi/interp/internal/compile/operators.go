@@ -6,7 +6,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/luaapi/interp/number"
+	"github.com/skhost/skhost/luaapi/interp/internal/number"
 )
 
 // MaxString is the length of the longest string that an operation may build.

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/skhost/skhost/host/luagen"
+	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
 	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/key"
 )

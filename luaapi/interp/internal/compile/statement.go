@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"slices"
+
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 )
@@ -177,8 +179,8 @@ func (f *function) assign(s *ast.AssignStmt) {
 	}
 	first := f.free
 	f.pushList(s.Rhs, len(targets), s.Line())
-	for i := len(targets) - 1; i >= 0; i-- {
-		f.store(targets[i], first+i)
+	for i, target := range slices.Backward(targets) {
+		f.store(target, first+i)
 	}
 }
 

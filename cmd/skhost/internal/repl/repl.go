@@ -13,9 +13,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/skhost/skhost/cmd/skhost/internal/inspect"
+	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
 	"github.com/skhost/skhost/host"
-	"github.com/skhost/skhost/host/inspect"
-	"github.com/skhost/skhost/host/luagen"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/luaapi/interp"
 	"github.com/skhost/skhost/term"
