@@ -144,7 +144,7 @@ func (a *API) Secrets() *term.Secrets { return &a.secrets }
 
 // TerminalOptions returns the options that sk.spawn starts from. A terminal for Adopt
 // should be spawned with them, so that it shares the secrets and the handlers. Waits
-// on it from another goroutine than Lua's need term.WithoutHandlers.
+// on it from another goroutine than Lua's need its WithoutHandlers view.
 func (a *API) TerminalOptions() term.Options {
 	base := a.state.Command()
 	o := term.Options{Dir: base.Dir, Environ: base.Env, Timeout: a.cfg.Timeout, Secrets: &a.secrets, Handlers: a.handlers}

@@ -133,7 +133,7 @@ func screenClass() class {
 			fieldOf("modes", "sk.Modes", "", func(a *API, s *screen) lua.LValue { return a.record("Modes", s.Modes) }),
 		},
 		text: func(s any) string { return strings.TrimRight(s.(*screen).Text(), "\n") },
-		same: func(x, y any) bool { return x.(*screen).Screen.Screen == y.(*screen).Screen.Screen },
+		same: func(x, y any) bool { return x.(*screen).Same(y.(*screen).Screen.Screen) },
 	}
 }
 

@@ -49,7 +49,7 @@ func (t *Terminal) askFirst(ctx context.Context, line string, prompt Pattern, li
 		// Without proof that the program is waiting, its last prompt may still be on the way.
 		if !in.seen.idle() && !in.seen.over {
 			o := WaitOptions{AtCursor: true, Timeout: max(min(t.opts.Ready, limit), 1)}
-			if _, err := t.Wait(WithoutHandlers(ctx), Any(prompt, Timeout(), EOF()), o); err != nil {
+			if _, err := t.WithoutHandlers().Wait(ctx, Any(prompt, Timeout(), EOF()), o); err != nil {
 				return err
 			}
 		}

@@ -3,6 +3,7 @@ package term
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/skhost/skhost/term/render"
@@ -44,6 +45,11 @@ func (e *Error) Error() string {
 }
 
 func (e *Error) Unwrap() error { return e.Err }
+
+// Is makes a timeout match os.ErrDeadlineExceeded.
+func (e *Error) Is(target error) bool {
+	return e.Kind == KindTimeout && target == os.ErrDeadlineExceeded
+}
 
 // failf makes an Error. The format may wrap one error with %w.
 func failf(kind Kind, format string, args ...any) *Error {

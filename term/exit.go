@@ -71,7 +71,7 @@ func (t *Terminal) exited(status syscall.WaitStatus) {
 	t.emu.Release()
 	t.forgetEchoes()
 	t.stream.Finish()
-	t.records.flush()
+	t.emit(Event{Kind: EventExit, Exit: *t.exit})
 	t.announce()
 }
 
@@ -95,8 +95,9 @@ func (t *Terminal) Exit() (Exit, bool) {
 func (t *Terminal) Done() <-chan struct{} { return t.child.Done() }
 
 // WaitExit waits until the program has ended and all its output is read. It takes a timeout, by default the terminal's.
-func (t *Terminal) WaitExit(ctx context.Context, timeout ...time.Duration) (Exit, error) {
+func (t *Terminal) WaitExit(ctx context.Context, timeout ...time.Duration) (_ Exit, err error) {
 	w := t.wait(ctx, option(timeout))
+	defer t.reportWait(w, "wait_exit", Pattern{}, WaitOptions{}, &err)
 	defer t.watch(&watcher{waiter: w, exitOnly: true})()
 	for {
 		if exit, done := t.Exit(); done {
@@ -117,6 +118,7 @@ func (t *Terminal) Signal(sig syscall.Signal) error {
 	if err := t.noteInput(action, nil); err != nil {
 		return err
 	}
+	t.report(Event{Kind: EventInput, Action: "signal", Text: SignalName(sig)})
 	switch err := t.child.Signal(sig); {
 	case errors.Is(err, os.ErrProcessDone):
 		<-t.Done()
@@ -159,9 +161,8 @@ func (t *Terminal) Close() (err error) {
 		if !t.Alive() {
 			t.workers.Wait()
 		}
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if err = errors.Join(err, t.records.close()); err != nil {
+		t.report(Event{Kind: EventClose})
+		if err = errors.Join(err, t.records.finish()); err != nil {
 			err = failf(KindIO, "closing %s: %w", t.name, err)
 		}
 	})
@@ -187,7 +188,9 @@ func (t *Terminal) hangUp() {
 	t.mu.Lock()
 	t.pty.fd = -1
 	t.pty.closeSlave()
-	_ = t.records.close() // it keeps its error for Close
+	if t.exit != nil {
+		t.emit(Event{Kind: EventClose})
+	}
 	t.resumeReading()
 	parked := t.reading.parked
 	t.mu.Unlock()

@@ -31,7 +31,7 @@ type Case struct {
 // ExpectAny returns the first match from any of several terminals, and consumes
 // from that one alone. It fails for an exit only when all of the programs have
 // ended. The default timeout, and the handlers that run, are the first terminal's.
-func ExpectAny(ctx context.Context, cases []Case, options ...ExpectOptions) (*Match, error) {
+func ExpectAny(ctx context.Context, cases []Case, options ...ExpectOptions) (_ *Match, err error) {
 	if len(cases) == 0 || slices.ContainsFunc(cases, func(c Case) bool { return c.Pattern.Len() == 0 }) {
 		return nil, failf(KindUsage, "there is no pattern to expect")
 	}
@@ -43,6 +43,7 @@ func ExpectAny(ctx context.Context, cases []Case, options ...ExpectOptions) (*Ma
 		t.mu.Lock()
 		searches[i] = search{c, &watcher{waiter: w, scan: t.unread.Scan(c.Pattern, o.Raw)}}
 		t.mu.Unlock()
+		defer t.reportWait(w, "expect", c.Pattern, WaitOptions{Timeout: o.Timeout}, &err)
 		defer t.watch(searches[i].watcher)()
 	}
 	for {

@@ -91,7 +91,7 @@ func (f *FrameReader) Next(ctx context.Context) (Frame, bool, error) {
 		t.mu.Unlock()
 		reason, due := f.next(screen, output, exit)
 		if due <= 0 {
-			frame := Frame{Reason: reason, Screen: &Screen{screen}}
+			frame := Frame{Reason: reason, Screen: frozen(screen)}
 			if f.ended = reason == FrameExited || reason == FrameCrashed; f.ended {
 				frame.Exit = exit
 			}

@@ -11,29 +11,24 @@ import (
 )
 
 // Handlers runs the standing handlers of the terminals that share it. They run
-// one at a time, on the goroutine of any wait on any of those terminals.
+// one at a time, on the goroutine of any wait on any of those terminals. The zero value is ready.
 type Handlers struct {
-	posted chan struct{}
-
 	mu      sync.Mutex
-	queue   []*Terminal // those with a handler that is due
+	posted  chan struct{} // made when a wait first sleeps on it
+	queue   []*Terminal   // those with a handler that is due
 	running bool
 }
 
 // NewHandlers returns a set for terminals to share through Options.Handlers.
-func NewHandlers() *Handlers { return &Handlers{posted: make(chan struct{}, 1)} }
+func NewHandlers() *Handlers { return new(Handlers) }
 
 // Sleep lets time pass, and runs handlers as they fall due.
 func (h *Handlers) Sleep(ctx context.Context, d time.Duration) error {
 	return newWaiter(ctx, d, h).sleep()
 }
 
-type withoutHandlers struct{}
-
-// WithoutHandlers returns a context whose waits run no handlers, for a goroutine on which they would not be safe.
-func WithoutHandlers(ctx context.Context) context.Context {
-	return context.WithValue(ctx, withoutHandlers{}, true)
-}
+// WithoutHandlers returns a view of the same terminal whose waits run no handlers, for a goroutine on which they would not be safe.
+func (t *Terminal) WithoutHandlers() *Terminal { return &Terminal{state: t.state, passive: true} }
 
 type handler struct {
 	reader *stream.Reader
@@ -146,6 +141,11 @@ func (h *Handlers) due() <-chan struct{} {
 	defer h.mu.Unlock()
 	if h.running {
 		return nil
+	}
+	if h.posted == nil {
+		if h.posted = make(chan struct{}, 1); len(h.queue) > 0 {
+			notify(h.posted)
+		}
 	}
 	return h.posted
 }

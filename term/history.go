@@ -99,7 +99,7 @@ func (h *historySearch) search(t *Terminal, afresh bool) (m *Match, fresh bool) 
 			start = p.rows[row-1].end
 		}
 		at := Position{row - len(p.rows) + 1, 1 + displaywidth.Bytes(text[start:found.Start])}
-		return &Match{Text: found.Text, Index: found.Index, Groups: found.Groups, Position: at, Screen: &Screen{p.screen}}
+		return &Match{Text: found.Text, Index: found.Index, Groups: found.Groups, Position: at, Screen: frozen(p.screen)}
 	}
 	if m := find(true); m != nil {
 		return m, true

@@ -2,6 +2,7 @@ package term
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,7 @@ type input struct {
 	ctx    context.Context
 	action string // what the call does, for its errors
 	seen   look   // the last look at the program
+	began  time.Time
 }
 
 // withInput runs do when it is this call's turn to send input.
@@ -32,7 +34,21 @@ func (t *Terminal) withInput(ctx context.Context, action string, do func(*input)
 		return err
 	}
 	defer t.typing.give()
-	return do(&input{Terminal: t, ctx: ctx, action: action})
+	return do(&input{Terminal: t, ctx: ctx, action: action, began: time.Now()})
+}
+
+// tell tells the listeners of an input that is about to go.
+func (in *input) tell(e Event) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if len(in.listeners) == 0 || in.exit != nil || in.closed {
+		return
+	}
+	if e.Kind, e.Began = cmp.Or(e.Kind, EventInput), in.began; in.seen.screen != nil {
+		e.State = in.seen.state()
+		e.WantsSecret, _ = in.seen.asksForSecret(Pattern{})
+	}
+	in.emit(e)
 }
 
 // Send writes exactly these bytes, at once.
@@ -43,6 +59,7 @@ func (t *Terminal) Send(ctx context.Context, data []byte) error {
 			in.seen.discipline = t.pty.discipline()
 			t.mu.Unlock()
 		}
+		in.tell(Event{Action: "send", Data: data})
 		return in.putLines(data, false)
 	})
 }
@@ -67,6 +84,7 @@ func (t *Terminal) Paste(ctx context.Context, text string) error {
 		if !strings.ContainsAny(text, "\r\n") {
 			e = in.draft(text, false)
 		}
+		in.tell(Event{Action: "paste", Text: text})
 		err := in.put(key.Paste(text, in.modes()))
 		in.typist.draft = e
 		return err
@@ -81,20 +99,20 @@ func (t *Terminal) Key(ctx context.Context, chords ...string) error {
 
 // KeyEvery is Key with a delay between the chords.
 func (t *Terminal) KeyEvery(ctx context.Context, delay time.Duration, chords ...string) error {
-	return t.press(ctx, delay, chords, func(press, release []byte) []byte { return append(press, release...) })
+	return t.press(ctx, "key", delay, chords, func(press, release []byte) []byte { return append(press, release...) })
 }
 
 // KeyDown presses a chord and does not release it.
 func (t *Terminal) KeyDown(ctx context.Context, chord string) error {
-	return t.press(ctx, 0, []string{chord}, func(press, _ []byte) []byte { return press })
+	return t.press(ctx, "key_down", 0, []string{chord}, func(press, _ []byte) []byte { return press })
 }
 
 // KeyUp releases a chord. Only a program that asked for Kitty event types is told.
 func (t *Terminal) KeyUp(ctx context.Context, chord string) error {
-	return t.press(ctx, 0, []string{chord}, func(_, release []byte) []byte { return release })
+	return t.press(ctx, "key_up", 0, []string{chord}, func(_, release []byte) []byte { return release })
 }
 
-func (t *Terminal) press(ctx context.Context, delay time.Duration, names []string, pick func(press, release []byte) []byte) error {
+func (t *Terminal) press(ctx context.Context, action string, delay time.Duration, names []string, pick func(press, release []byte) []byte) error {
 	chords := make([]key.Chord, len(names))
 	for i, name := range names {
 		var err error
@@ -117,6 +135,7 @@ func (t *Terminal) press(ctx context.Context, delay time.Duration, names []strin
 				err = in.sleep(pasteGap - time.Since(in.seen.traffic.last))
 			}
 			if err == nil {
+				in.tell(Event{Action: action, Text: chord.String()})
 				err = in.chord(chord, pick(chord.Encode(in.modes())))
 			}
 			if err != nil {
@@ -149,10 +168,10 @@ func (t *Terminal) resize(cols, rows int) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.catchUp()
+	t.emit(Event{Kind: EventResize, Cols: cols, Rows: rows})
 	if err := errors.Join(t.emu.Resize(cols, rows), t.pty.resize(cols, rows)); err != nil {
 		return failf(KindIO, "cannot resize: %w", err)
 	}
-	t.records.resize(cols, rows)
 	t.announce()
 	return nil
 }
@@ -220,13 +239,16 @@ func (in *input) lines(text string, pace Pace, echoed bool) error {
 		if echoed {
 			e = in.draft(line, enter)
 		}
+		if echoed && line != "" {
+			in.tell(Event{Action: "type", Text: line})
+		}
 		err := in.text(line, pace.Delay)
 		if err == nil && !enter {
 			in.typist.draft = e
 			return nil
 		}
 		if err == nil {
-			err = in.enter(e, line != "", max(pace.EnterDelay, pace.Delay))
+			err = in.enter(e, echoed, line != "", max(pace.EnterDelay, pace.Delay))
 		}
 		if in.finishEcho(e); err != nil {
 			return err
@@ -268,7 +290,7 @@ func (in *input) text(text string, delay time.Duration) error {
 	return nil
 }
 
-func (in *input) enter(e *echo, afterText bool, delay time.Duration) error {
+func (in *input) enter(e *echo, told, afterText bool, delay time.Duration) error {
 	if afterText {
 		if err := in.sleep(delay); err != nil {
 			return err
@@ -277,6 +299,9 @@ func (in *input) enter(e *echo, afterText bool, delay time.Duration) error {
 		if err := in.await(); err != nil || !in.Alive() {
 			return err
 		}
+	}
+	if told {
+		in.tell(Event{Action: "key", Text: "enter"})
 	}
 	in.enterEcho(e, in.seen)
 	return in.put(key.Text("\n", in.modes()))

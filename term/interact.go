@@ -127,7 +127,12 @@ func (t *Terminal) forward(ctx context.Context, fd, stop int, escape key.Chord, 
 			o.OnInput(data)
 		}
 		// A person can see for themselves when a line is too long.
-		err = t.withInput(ctx, "type", func(in *input) error { return in.putBytes(data) })
+		err = t.withInput(ctx, "type", func(in *input) error {
+			if len(data) > 0 {
+				in.tell(Event{Action: "person", Data: data})
+			}
+			return in.putBytes(data)
+		})
 		if leaving || !t.Alive() {
 			return nil
 		}

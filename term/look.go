@@ -91,6 +91,18 @@ const (
 	Ended   State = "exited"
 )
 
+func (l look) state() State {
+	switch {
+	case l.Running, l.stirred:
+		return Busy
+	case l.Hidden, l.relaying():
+		return Unknown
+	case l.Reading:
+		return Waiting
+	}
+	return Busy
+}
+
 // State takes one look at the program, and says what it is doing in a word and in a sentence.
 func (t *Terminal) State() (State, string) {
 	l := t.look()

@@ -36,6 +36,7 @@ func (in *input) mouse(e key.Mouse) error {
 		return failure
 	}
 	in.typist.pointer = Position{e.Row, e.Col}
+	in.tell(Event{Action: "mouse", Mouse: e})
 	return in.put(data)
 }
 

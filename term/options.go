@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/skhost/skhost/term/timing"
 )
 
 const (
@@ -43,8 +45,10 @@ type Options struct {
 	Log  string // a file for the raw output
 	Cast string // a file for an asciicast v2 recording
 	// Show receives the output as it comes, less the sequences that would do more
-	// to a real terminal than draw on it. While it blocks, so does the terminal.
+	// to a real terminal than draw on it. A writer that is slow holds nothing up.
 	Show io.Writer
+	// Listeners are told of every event, from the first.
+	Listeners []Listener
 
 	// Secrets and Handlers may be shared between terminals. By default each has its own.
 	Secrets  *Secrets
@@ -53,15 +57,15 @@ type Options struct {
 
 func (o Options) withDefaults() Options {
 	o.Cols, o.Rows = cmp.Or(o.Cols, 80), cmp.Or(o.Rows, 24)
-	o.Timeout = cmp.Or(o.Timeout, 10*time.Second)
-	o.Ready = max(cmp.Or(o.Ready, time.Second), 0)
+	o.Timeout = cmp.Or(o.Timeout, timing.Timeout)
+	o.Ready = max(cmp.Or(o.Ready, timing.Ready), 0)
 	o.Scrollback = max(cmp.Or(o.Scrollback, 10000), 0)
 	o.Buffer = cmp.Or(o.Buffer, 16<<20)
 	if o.Secrets == nil {
 		o.Secrets = new(Secrets)
 	}
 	if o.Handlers == nil {
-		o.Handlers = NewHandlers()
+		o.Handlers = new(Handlers)
 	}
 	return o
 }

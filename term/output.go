@@ -9,7 +9,7 @@ import (
 func (t *Terminal) absorb(p []byte) {
 	t.traffic.count++
 	t.traffic.last = time.Now()
-	t.records.output(p)
+	t.emit(Event{Kind: EventOutput, Data: p})
 	if t.person != nil {
 		_, _ = t.person.Write(p) // if that terminal has gone, Interact finds out when it reads
 	}
@@ -45,7 +45,7 @@ func (t *Terminal) announce() {
 		}
 	}
 	if h, _ := t.nextHandler(); h != nil {
-		t.opts.Handlers.post(t)
+		t.opts.Handlers.post(t.owner)
 	}
 	t.stream.Trim()
 }

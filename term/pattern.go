@@ -83,5 +83,5 @@ func (m *Match) Group(name string) string {
 }
 
 func (t *Terminal) streamMatch(hit *stream.Hit) *Match {
-	return &Match{Text: hit.Text, Index: hit.Index, Groups: hit.Groups, Terminal: t, hit: hit}
+	return &Match{Text: hit.Text, Index: hit.Index, Groups: hit.Groups, Terminal: t.owner, hit: hit}
 }

@@ -10,26 +10,26 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term/internal/stream"
+	"github.com/skhost/skhost/term/timing"
 )
 
-// records are the copies of the output that Options asked for. Nothing is buffered,
-// so they are whole however the process ends. A nil *records keeps none.
+// records is the listener that keeps the copies of the output which Options asked for.
+// The files are not buffered, so they are whole however the process ends.
 type records struct {
 	redactor
 	log, cast *os.File
 	events    *json.Encoder
-	show      io.Writer
-	drawing   stream.Drawing
+	show      *Relay
 	began     time.Time
-	closed    bool
 	err       error // the first
 }
 
+// openRecords returns nil if there are none to keep.
 func openRecords(o Options) (*records, error) {
 	if o.Log == "" && o.Cast == "" && o.Show == nil {
 		return nil, nil
 	}
-	r := &records{secrets: o.Secrets, show: o.Show, began: time.Now()}
+	r := &records{secrets: o.Secrets, began: time.Now()}
 	var err error
 	if o.Log != "" {
 		if r.log, err = os.Create(o.Log); err != nil {
@@ -44,64 +44,79 @@ func openRecords(o Options) (*records, error) {
 		r.events.SetEscapeHTML(false)
 		_, r.err = fmt.Fprintf(r.cast, `{"version":2,"width":%d,"height":%d,"timestamp":%d,"env":{"TERM":"xterm-256color"}}`+"\n", o.Cols, o.Rows, r.began.Unix())
 	}
+	if o.Show != nil {
+		r.show = NewRelay(showOn(o.Show))
+	}
 	return r, nil
 }
 
-func (r *records) output(p []byte) {
-	if r != nil {
-		r.write(r.pass(p))
+// showOn ignores errors, since a watcher who has gone is no fault of the run.
+func showOn(w io.Writer) func(Event, int) {
+	var drawing stream.Drawing
+	return func(e Event, skipped int) {
+		if skipped > 0 {
+			fmt.Fprint(w, "\r\n[skhost: some output is not shown, since it came faster than it was read]\r\n")
+		}
+		if e.Kind == EventClose {
+			_, _ = w.Write(drawing.Restore(nil))
+		} else {
+			_, _ = w.Write(drawing.Append(nil, e.Data))
+		}
 	}
 }
 
-// flush writes what the redactor still holds.
-func (r *records) flush() {
-	if r != nil {
+func (r *records) listen(e Event) {
+	switch e.Kind {
+	case EventOutput:
+		r.write(r.pass(e.Data))
+	case EventResize:
+		r.event("r", fmt.Sprintf("%dx%d", e.Cols, e.Rows))
+	case EventExit, EventClose:
 		r.write(r.held)
 		r.held = nil
+	}
+	if e.Kind == EventClose {
+		if r.err = cmp.Or(r.err, r.close()); r.show != nil {
+			r.show.Send(e)
+		}
 	}
 }
 
 func (r *records) write(p []byte) {
-	if len(p) == 0 || r.closed {
+	if len(p) == 0 {
 		return
 	}
 	if r.log != nil {
 		_, err := r.log.Write(p)
 		r.err = cmp.Or(r.err, err)
 	}
-	if r.cast != nil {
-		r.event("o", string(p))
-	}
-	if r.show != nil {
-		_, _ = r.show.Write(r.drawing.Append(nil, p)) // a watcher who has gone is no fault of the run
-	}
-}
-
-func (r *records) resize(cols, rows int) {
-	if r != nil && r.cast != nil && !r.closed {
-		r.event("r", fmt.Sprintf("%dx%d", cols, rows))
+	if r.event("o", string(p)); r.show != nil {
+		r.show.Send(Event{Kind: EventOutput, Data: p})
 	}
 }
 
 func (r *records) event(code, data string) {
-	r.err = cmp.Or(r.err, r.events.Encode([]any{float64(time.Since(r.began).Microseconds()) / 1e6, code, data}))
+	if r.cast != nil {
+		r.err = cmp.Or(r.err, r.events.Encode([]any{float64(time.Since(r.began).Microseconds()) / 1e6, code, data}))
+	}
 }
 
-// close can be called again, and returns the same error.
-func (r *records) close() error {
+func (r *records) close() (err error) {
+	for _, f := range []*os.File{r.log, r.cast} {
+		if f != nil {
+			err = cmp.Or(err, f.Close())
+		}
+	}
+	return err
+}
+
+// finish follows EventClose, and returns the first fault in writing.
+func (r *records) finish() error {
 	if r == nil {
 		return nil
 	}
-	if !r.closed {
-		r.flush()
-		if r.closed = true; r.show != nil {
-			_, _ = r.show.Write(r.drawing.Restore(nil))
-		}
-		for _, f := range []*os.File{r.log, r.cast} {
-			if f != nil {
-				r.err = cmp.Or(r.err, f.Close())
-			}
-		}
+	if r.show != nil {
+		r.show.Flush(timing.LastWords)
 	}
 	return r.err
 }

@@ -7,8 +7,24 @@ import (
 	"github.com/skhost/skhost/term/vt"
 )
 
-// A Screen is frozen: later output never changes it. It is safe across goroutines.
+// A Screen is frozen: later output never changes it. It is safe across goroutines. Its fields are
+// Cols, Rows, Cursor, Title, Alt, Bells, Modes and Shell, and they are the caller's own copy.
+// Beside the methods here it has all those of [vt.Screen].
 type Screen struct{ *vt.Screen }
+
+func frozen(s *vt.Screen) *Screen { return &Screen{s.Copy()} }
+
+// Text returns the Lines joined by "\n".
+func (s *Screen) Text() string { return s.Screen.Text() }
+
+// Lines returns the text of each row, without trailing spaces.
+func (s *Screen) Lines() []string { return s.Screen.Lines() }
+
+// Line returns the text of one row, or "" outside the screen.
+func (s *Screen) Line(row int) string { return s.Screen.Line(row) }
+
+// Cell returns the text and style at one position, or the zero Cell outside the screen.
+func (s *Screen) Cell(row, col int) vt.Cell { return s.Screen.Cell(row, col) }
 
 // A Region is a rectangle of the screen. A zero field means from the start, or to the end.
 type Region = vt.Region

@@ -51,6 +51,7 @@ func (t *Terminal) Secret(ctx context.Context, text string, options ...SecretOpt
 			if asked, _ = in.seen.asksForSecret(o.Prompt); (!asked || early) && !in.seen.over {
 				return errNotAsked
 			}
+			in.tell(Event{Kind: EventSecret, Text: text, Pattern: o.Prompt})
 			return in.lines(text+"\n", Pace{}, false)
 		})
 		if !errors.Is(err, errNotAsked) {

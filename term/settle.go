@@ -33,10 +33,11 @@ type SettleOptions struct {
 }
 
 // Settle waits until the program has read its input, drawn the result, and wants more.
-func (t *Terminal) Settle(ctx context.Context, options ...SettleOptions) (*Screen, Settled, error) {
+func (t *Terminal) Settle(ctx context.Context, options ...SettleOptions) (_ *Screen, _ Settled, err error) {
 	o := option(options)
 	w := t.wait(ctx, o.Timeout)
 	defer t.watch(&watcher{waiter: w})()
+	defer t.reportWait(w, "settle", Pattern{}, WaitOptions{Timeout: o.Timeout}, &err)
 	j := judge{quiet: o.Quiet, ignore: o.Ignore}
 	if j.quiet == 0 && !o.Ignore.empty() {
 		j.quiet = quietWindow
@@ -48,8 +49,8 @@ func (t *Terminal) Settle(ctx context.Context, options ...SettleOptions) (*Scree
 		case t.isClosed():
 			return nil, "", t.gone("settle")
 		case why != "" && !w.handlers.pending():
-			t.markSettled(l, &j)
-			return &Screen{l.screen}, why, nil
+			t.markSettled(l, &j, why)
+			return frozen(l.screen), why, nil
 		case w.expired():
 			return nil, "", t.timedOut(w, t.name+" to settle", j.advice())
 		}
@@ -59,9 +60,12 @@ func (t *Terminal) Settle(ctx context.Context, options ...SettleOptions) (*Scree
 	}
 }
 
-func (t *Terminal) markSettled(l look, j *judge) {
+func (t *Terminal) markSettled(l look, j *judge, why Settled) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.traffic.settled != l.traffic.count {
+		t.emit(Event{Kind: EventSettled, Grounds: why, Screen: frozen(l.screen)})
+	}
 	if l.calm() {
 		t.traffic.settled = l.traffic.count
 	}

@@ -23,6 +23,13 @@ import (
 // not anyone waits for it. It is safe across goroutines; calls that send input
 // take turns. The owner must call Close.
 type Terminal struct {
+	*state
+	passive bool // its waits run no handlers
+}
+
+// state is all of a terminal, which its views share.
+type state struct {
+	owner   *Terminal // the view that Spawn returned
 	name    string
 	opts    Options
 	child   *proc.Child
@@ -35,24 +42,25 @@ type Terminal struct {
 	typist  typist // guarded by typing
 	writing turn   // held for one write
 
-	mu       sync.Mutex // guards the rest, and the emulator and the stream
-	emu      *lagging
-	stream   *stream.Buffer
-	unread   *stream.Reader
-	records  *records
-	watchers []*watcher
-	handlers []*handler
-	echoes   echoes
-	traffic  traffic
-	reading  reading
-	leads    leads
-	replies  []byte // answers to queries that are not written yet
-	replying bool
-	undrawn  bool // the emulator was behind at the last read
-	held     heldScreen
-	person   io.Writer // gets the raw output during Interact
-	exit     *Exit     // set once the program has ended and its output is read
-	closed   bool
+	mu        sync.Mutex // guards the rest, and the emulator and the stream
+	emu       *lagging
+	stream    *stream.Buffer
+	unread    *stream.Reader
+	records   *records
+	listeners []*Listener
+	watchers  []*watcher
+	handlers  []*handler
+	echoes    echoes
+	traffic   traffic
+	reading   reading
+	leads     leads
+	replies   []byte // answers to queries that are not written yet
+	replying  bool
+	undrawn   bool // the emulator was behind at the last read
+	held      heldScreen
+	person    io.Writer // gets the raw output during Interact
+	exit      *Exit     // set once the program has ended and its output is read
+	closed    bool
 }
 
 // traffic is the history of a terminal that the waits reason with.
@@ -82,7 +90,8 @@ func Spawn(argv []string, options ...Options) (*Terminal, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Terminal{name: filepath.Base(argv[0]), opts: opts, emu: &lagging{engine: emu}, typing: newTurn(), writing: newTurn()}
+	t := &Terminal{state: &state{name: filepath.Base(argv[0]), opts: opts, emu: &lagging{engine: emu}, typing: newTurn(), writing: newTurn()}}
+	t.owner = t
 	t.stream = stream.New(opts.Buffer)
 	t.unread = t.stream.Reader()
 	t.traffic = traffic{count: 1, input: 1, last: time.Now()}
@@ -93,13 +102,21 @@ func Spawn(argv []string, options ...Options) (*Terminal, error) {
 	cmd.TTY = t.pty.slave
 	if t.records, err = openRecords(opts); err == nil {
 		if t.child, err = proc.Start(cmd); err != nil {
-			err = errors.Join(spawnError(argv[0], err), t.records.close())
+			if err = spawnError(argv[0], err); t.records != nil {
+				err = errors.Join(err, t.records.close())
+			}
 		}
 	}
 	if err != nil {
 		t.pty.closeSlave()
 		t.pty.master.Close()
 		return nil, err
+	}
+	for _, l := range opts.Listeners {
+		t.listeners = append(t.listeners, &l)
+	}
+	if t.records != nil {
+		t.listeners = append(t.listeners, new(Listener(t.records.listen)))
 	}
 	t.probe = probe.New(t.child.Pid, cmd.TTY.Name())
 	t.reading = reading{until: after(lively), resume: make(chan struct{}, 1)}
@@ -174,5 +191,5 @@ func (t *Terminal) Screen() *Screen {
 		t.resumeReading()
 		t.catchUp()
 	}
-	return &Screen{t.visible()}
+	return frozen(t.visible())
 }

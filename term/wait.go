@@ -27,7 +27,7 @@ func (t *Terminal) Wait(ctx context.Context, p Pattern, options ...WaitOptions) 
 		return nil, failf(KindUsage, "there is no pattern to wait for")
 	}
 	o := option(options)
-	goal := screenGoal{events: p, what: p.String() + " on the screen of " + t.name, gone: o.Gone}
+	goal := screenGoal{events: p, options: o, what: p.String() + " on the screen of " + t.name, gone: o.Gone}
 	goal.notes = func() []string { return t.screenNotes(p, o) }
 	if o.Gone {
 		goal.what = p.String() + " to leave the screen of " + t.name
@@ -60,8 +60,9 @@ func (t *Terminal) WaitFunc(ctx context.Context, test func(*Screen) (bool, error
 	o := option(options)
 	failed := false
 	m, err := t.waitScreen(ctx, o.Timeout, screenGoal{
-		what: "a condition on the screen of " + t.name,
-		gone: o.Gone,
+		what:    "a condition on the screen of " + t.name,
+		gone:    o.Gone,
+		options: o,
 		test: func(s *Screen) (*Match, bool, error) {
 			ok, err := test(s.Region(o.Region))
 			if failed = failed || !ok; !ok {
@@ -86,15 +87,17 @@ func atCursor(flat *vt.Flat) func(start, end int) bool {
 // A screenGoal is what a wait on the screen is for.
 type screenGoal struct {
 	// test returns the match, if any, and whether it can be trusted without the program settling.
-	test   func(*Screen) (m *Match, fresh bool, err error)
-	gone   bool
-	events Pattern
-	what   string
-	notes  func() []string
+	test    func(*Screen) (m *Match, fresh bool, err error)
+	gone    bool
+	events  Pattern
+	options WaitOptions
+	what    string
+	notes   func() []string
 }
 
-func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal screenGoal) (*Match, error) {
+func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal screenGoal) (_ *Match, err error) {
 	w := t.wait(ctx, timeout)
+	defer t.reportWait(w, "wait", goal.events, goal.options, &err)
 	defer t.watch(&watcher{waiter: w})()
 	var (
 		tested  *vt.Screen
@@ -120,7 +123,7 @@ func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal s
 		}
 		if l.screen != tested {
 			var err error
-			if m, fresh, err = goal.test(&Screen{l.screen}); err != nil {
+			if m, fresh, err = goal.test(frozen(l.screen)); err != nil {
 				return nil, err
 			}
 			if tested = l.screen; goal.gone {
@@ -140,12 +143,13 @@ func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal s
 		case fresh && !echoing && !l.over && !expired && !goal.gone:
 			return t.finishDrawing(w, goal, m)
 		case fresh && !echoing, l.over, expired:
-			m.Terminal = t
+			m.Terminal = t.owner
 			return m, w.runHandlers()
 		default:
-			if l = t.look(); settled.consider(l) != "" && l.screen == tested && !w.handlers.pending() {
-				t.markSettled(l, &settled)
-				m.Terminal = t
+			l = t.look()
+			if why := settled.consider(l); why != "" && l.screen == tested && !w.handlers.pending() {
+				t.markSettled(l, &settled, why)
+				m.Terminal = t.owner
 				return m, nil
 			}
 			pause = w.poll
@@ -161,16 +165,16 @@ func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal s
 func (t *Terminal) finishDrawing(w *waiter, goal screenGoal, m *Match) (*Match, error) {
 	const moment = 10 * time.Millisecond
 	l, err := t.asleep(w.ctx, moment)
-	if err == nil && l.screen != m.Screen.Screen {
+	if err == nil && !l.screen.Same(m.Screen.Screen) {
 		var later *Match
-		if later, _, err = goal.test(&Screen{l.screen}); later != nil && later.Index == m.Index && later.Text == m.Text {
+		if later, _, err = goal.test(frozen(l.screen)); later != nil && later.Index == m.Index && later.Text == m.Text {
 			m = later
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	m.Terminal = t
+	m.Terminal = t.owner
 	return m, w.runHandlers()
 }
 
@@ -182,7 +186,7 @@ func absence(m *Match, l look, since time.Time) (*Match, time.Time) {
 	if since.IsZero() && l.traffic.answered() {
 		since = time.Now()
 	}
-	return &Match{Screen: &Screen{l.screen}}, since
+	return &Match{Screen: frozen(l.screen)}, since
 }
 
 // missed ends a wait whose goal was not met.
@@ -192,7 +196,7 @@ func (t *Terminal) missed(w *waiter, goal screenGoal, l look) (*Match, error) {
 		event, fail = match.EOF, t.endedFirst
 	}
 	if i := goal.events.IndexOf(event); i >= 0 {
-		return &Match{Index: i, Screen: &Screen{l.screen}, Terminal: t}, nil
+		return &Match{Index: i, Screen: frozen(l.screen), Terminal: t.owner}, nil
 	}
 	var notes []string
 	if goal.notes != nil {

@@ -28,15 +28,16 @@ type waiter struct {
 func after(d time.Duration) time.Time { return time.Now().Add(min(d, 100*365*24*time.Hour)) }
 
 func newWaiter(ctx context.Context, limit time.Duration, handlers *Handlers) *waiter {
-	if ctx.Value(withoutHandlers{}) != nil {
-		handlers = nil
-	}
 	return &waiter{ctx: ctx, limit: limit, began: time.Now(), deadline: after(limit), woken: make(chan struct{}, 1), handlers: handlers}
 }
 
 // wait returns the waiter of a call that the user made, which runs standing handlers.
 func (t *Terminal) wait(ctx context.Context, timeout time.Duration) *waiter {
-	return newWaiter(ctx, cmp.Or(timeout, t.opts.Timeout), t.opts.Handlers)
+	w := newWaiter(ctx, cmp.Or(timeout, t.opts.Timeout), nil)
+	if !t.passive {
+		w.handlers = t.opts.Handlers
+	}
+	return w
 }
 
 func (w *waiter) expired() bool { return !time.Now().Before(w.deadline) }

@@ -28,7 +28,7 @@ const readPatience = 100 * time.Millisecond
 // long has been acknowledged already, so its failure goes to report instead,
 // which may be nil and is called on another goroutine.
 func Serve(ctx context.Context, w *spool.Watcher, t *term.Terminal, report func(error)) error {
-	ctx = term.WithoutHandlers(ctx)
+	t = t.WithoutHandlers()
 	s := &server{terminal: t, keyboard: newKeyboard(ctx, t, report)}
 	defer s.keyboard.close()
 

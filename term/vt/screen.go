@@ -1,6 +1,7 @@
 package vt
 
 import (
+	"cmp"
 	"iter"
 	"strings"
 	"sync/atomic"
@@ -19,6 +20,7 @@ type Screen struct {
 	Modes      key.Modes
 	Shell      Shell
 
+	origin   *Screen // what this is a Copy of
 	tab      tables
 	rows     []frozenRow
 	stamp    cell         // the stamp of fresh cells
@@ -119,6 +121,19 @@ func (s *Screen) textSize() int {
 	return n
 }
 
+// String returns the Text without the blank rows at the bottom.
+func (s *Screen) String() string { return strings.TrimRight(s.Text(), "\n") }
+
+// Copy returns a screen whose fields the caller may change.
+func (s *Screen) Copy() *Screen {
+	c := *s
+	c.origin = cmp.Or(s.origin, s)
+	return &c
+}
+
+// Same says whether both are one frozen moment of one terminal, or copies of that.
+func (s *Screen) Same(o *Screen) bool { return cmp.Or(s.origin, s) == cmp.Or(o.origin, o) }
+
 // Lines returns the text of each row, without trailing spaces.
 func (s *Screen) Lines() []string {
 	return strings.SplitN(s.Text(), "\n", len(s.rows))
@@ -196,6 +211,7 @@ func (s *Screen) Crop(r Region) *Screen {
 		return s
 	}
 	c := *s
+	c.origin = nil
 	c.Rows, c.Cols, c.rows = bottom-top, right-left, s.rows[top:bottom]
 	if c.Cols < s.Cols {
 		c.rows = make([]frozenRow, c.Rows)

@@ -25,8 +25,7 @@ const (
 // A call is one use of a tool.
 type call struct {
 	*Server
-	request context.Context // ends when the client cancels the call, or goes away
-	ctx     context.Context // the same, for waits that are not on Lua's goroutine
+	ctx     context.Context // ends when the client cancels the call, or goes away
 	admit   func()          // lets the next call in
 	began   time.Time       // when its turn came
 	session *session        // the one that it entered, if any
@@ -35,7 +34,7 @@ type call struct {
 
 // handle runs a tool. Every failure is a result, so that the agent gets to read it.
 func (s *Server) handle(ctx context.Context, d *door, t tool, arguments json.RawMessage) (result *sdk.CallToolResult) {
-	c := &call{Server: s, request: ctx, ctx: term.WithoutHandlers(ctx), admit: sync.OnceFunc(d.admit), began: time.Now(), leave: func() {}}
+	c := &call{Server: s, ctx: ctx, admit: sync.OnceFunc(d.admit), began: time.Now(), leave: func() {}}
 	defer func() {
 		if fault := recover(); fault != nil {
 			result = c.failed(fmt.Errorf("internal error: %v", fault))

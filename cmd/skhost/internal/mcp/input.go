@@ -115,7 +115,7 @@ func sendSecret(c *call, a secretArgs) (done, error) {
 	if a.Prompt != "" {
 		o.Prompt = term.Text(a.Prompt)
 	}
-	err = l.steps.input(heldBack, "", func() error { return l.terminal.Secret(c.ctx, text, o) }, func(p *luagen.Program) { p.Secret(text, a.Prompt) })
+	err = l.steps.input(heldBack, "", func() error { return l.terminal.WithoutHandlers().Secret(c.ctx, text, o) }, func(p *luagen.Program) { p.Secret(text, a.Prompt) })
 	if err != nil {
 		return done{}, err
 	}
@@ -148,7 +148,7 @@ func click(c *call, a clickArgs) (done, error) {
 	at, o := term.Position{Row: a.Row, Col: a.Col}, term.ClickOptions{Button: button, Mods: mods}
 	write := func(p *luagen.Program) { p.Click(at, o) }
 	if a.Text != "" {
-		m, err := l.terminal.Wait(c.ctx, term.Text(a.Text), term.WaitOptions{Timeout: c.left(a.Timeout, replyLimit/4)})
+		m, err := l.terminal.WithoutHandlers().Wait(c.ctx, term.Text(a.Text), term.WaitOptions{Timeout: c.left(a.Timeout, replyLimit/4)})
 		if err != nil {
 			return done{}, err
 		}

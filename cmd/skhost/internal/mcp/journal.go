@@ -101,7 +101,7 @@ type sighting struct {
 }
 
 func (s sighting) shows(screen *term.Screen) bool {
-	return s.screen != nil && s.screen.Screen == screen.Screen
+	return s.screen != nil && s.screen.Same(screen.Screen)
 }
 
 // longestStillness bounds how much of the time that a busy program was silent a script waits out.
@@ -114,7 +114,7 @@ func (j *journal) sight() sighting {
 	}
 	if s.state == term.Waiting && j.busy.at.After(j.since) {
 		once := term.SettleOptions{Quiet: luagen.Started, Timeout: time.Nanosecond}
-		_, _, err := j.terminal.Settle(term.WithoutHandlers(context.Background()), once)
+		_, _, err := j.terminal.WithoutHandlers().Settle(context.Background(), once)
 		s.restless = err != nil
 	}
 	return s

@@ -43,7 +43,7 @@ func (l *local) press(ctx context.Context, chords []string) error {
 func (l *local) settle(ctx context.Context, limit time.Duration) (*view, bool, error) {
 	var earlier atomic.Pointer[sighting]
 	defer time.AfterFunc(luagen.Started, func() { earlier.Store(&sighting{screen: l.terminal.Screen(), at: time.Now()}) }).Stop()
-	screen, why, err := l.terminal.Settle(ctx, term.SettleOptions{Timeout: limit})
+	screen, why, err := l.terminal.WithoutHandlers().Settle(ctx, term.SettleOptions{Timeout: limit})
 	if e, ok := errors.AsType[*term.Error](err); ok && e.Kind == term.KindTimeout {
 		l.steps.leftBusy(earlier.Load())
 		return l.glance(), false, nil
@@ -72,7 +72,7 @@ func (l *local) await(ctx context.Context, goal waitArgs, limit time.Duration) (
 			return nil, err
 		}
 	}
-	m, err := l.terminal.Wait(ctx, pattern, term.WaitOptions{Timeout: limit, Gone: goal.Gone, History: goal.History})
+	m, err := l.terminal.WithoutHandlers().Wait(ctx, pattern, term.WaitOptions{Timeout: limit, Gone: goal.Gone, History: goal.History})
 	if err != nil {
 		return nil, err
 	}

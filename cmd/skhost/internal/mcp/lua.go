@@ -154,7 +154,7 @@ func runLua(c *call, a luaArgs) (*sdk.CallToolResult, error) {
 	c.expectLua(nil)
 
 	limit := c.left(a.Timeout, luaLimit)
-	ctx, cancel := context.WithTimeout(c.request, limit)
+	ctx, cancel := context.WithTimeout(c.ctx, limit)
 	defer cancel()
 	var reply luaReply
 	err = c.evaluate(ctx, a.Code, &reply)

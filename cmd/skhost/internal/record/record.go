@@ -100,15 +100,15 @@ type listener struct {
 
 // watch begins a pause. It settles as a replay would, and so learns whether a replay can.
 func (l *listener) watch() {
-	t, p, start := l.terminal, new(pause), time.Now()
-	ctx, cancel := context.WithCancel(term.WithoutHandlers(context.Background()))
+	t, p, start := l.terminal.WithoutHandlers(), new(pause), time.Now()
+	ctx, cancel := context.WithCancel(context.Background())
 	var watchers sync.WaitGroup
 	last := t.Screen()
 	first, before := len(l.actions) == 0, last.Screen
 	watchers.Go(func() {
 		// The listener hears of an input before the program does, whose idleness until
 		// then must not count. Sending it marks the screen, which makes that a new one.
-		for sent := first; !sent; sent = t.Screen().Screen != before {
+		for sent := first; !sent; sent = !t.Screen().Same(before) {
 			select {
 			case <-time.After(inputLead):
 			case <-ctx.Done():
@@ -128,7 +128,7 @@ func (l *listener) watch() {
 			case <-ctx.Done():
 				return
 			}
-			if now := t.Screen(); now != last && rowsChanged(last, now, 0) > 0 {
+			if now := t.Screen(); !now.Same(last.Screen) && rowsChanged(last, now, 0) > 0 {
 				last, p.changes, p.changed = now, p.changes+1, time.Since(start)
 			}
 			// A program that has rested for a while is left in peace until it draws again.

@@ -95,7 +95,7 @@ func (j *journal) catchUp(ctx context.Context) {
 
 // settles looks briefly.
 func settles(ctx context.Context, t *term.Terminal, quiet time.Duration) bool {
-	_, _, err := t.Settle(term.WithoutHandlers(ctx), term.SettleOptions{Quiet: quiet, Timeout: luagen.Started})
+	_, _, err := t.WithoutHandlers().Settle(ctx, term.SettleOptions{Quiet: quiet, Timeout: luagen.Started})
 	return err == nil
 }
 
