@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term/internal/stream"
+	"github.com/skhost/skhost/term/redact"
 	"github.com/skhost/skhost/term/timing"
 )
 
 // records is the listener that keeps the copies of the output which Options asked for.
 // The files are not buffered, so they are whole however the process ends.
 type records struct {
-	redactor
+	redactor  redact.Stream
 	log, cast *os.File
 	events    *json.Encoder
 	show      *Relay
@@ -29,7 +30,7 @@ func openRecords(o Options) (*records, error) {
 	if o.Log == "" && o.Cast == "" && o.Show == nil {
 		return nil, nil
 	}
-	r := &records{secrets: o.Secrets, began: time.Now()}
+	r := &records{redactor: redact.Stream{Secrets: &o.Secrets.Set}, began: time.Now()}
 	var err error
 	if o.Log != "" {
 		if r.log, err = os.Create(o.Log); err != nil {
@@ -68,12 +69,11 @@ func showOn(w io.Writer) func(Event, int) {
 func (r *records) listen(e Event) {
 	switch e.Kind {
 	case EventOutput:
-		r.write(r.pass(e.Data))
+		r.write(r.redactor.Pass(e.Data))
 	case EventResize:
 		r.event("r", fmt.Sprintf("%dx%d", e.Cols, e.Rows))
 	case EventExit, EventClose:
-		r.write(r.held)
-		r.held = nil
+		r.write(r.redactor.Flush())
 	}
 	if e.Kind == EventClose {
 		if r.err = cmp.Or(r.err, r.close()); r.show != nil {

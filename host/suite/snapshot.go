@@ -166,7 +166,7 @@ func (f *file) writeSnapshot(ctx context.Context, w snapshotWrite) error {
 		return errors.New("its file would be named after a secret; rename the test or the snapshot")
 	}
 	// The next run will not know these secrets yet when it compares, so the file says where they are.
-	late := changedCells(w.screen, secrets.RedactScreen(w.screen))
+	late := secrets.Cells(w.screen.Screen)
 	results, err := state.Call(ctx, w.lines, regionList(state.L, late))
 	if err != nil || !lua.LVAsBool(results[0]) {
 		return f.api.Explain(err)
@@ -187,22 +187,6 @@ func (f *file) writeSnapshot(ctx context.Context, w snapshotWrite) error {
 	}
 	w.result.written = append(w.result.written, w.path)
 	return nil
-}
-
-func changedCells(a, b *term.Screen) (regions []term.Region) {
-	for row := 1; row <= a.Rows && a != b; row++ {
-		for col := 1; col <= a.Cols; col++ {
-			if a.Cell(row, col).Text == b.Cell(row, col).Text {
-				continue
-			}
-			if last := len(regions) - 1; last >= 0 && regions[last].Row == row && regions[last].Col+regions[last].Cols == col {
-				regions[last].Cols++
-			} else {
-				regions = append(regions, term.Region{Row: row, Col: col, Rows: 1, Cols: 1})
-			}
-		}
-	}
-	return regions
 }
 
 // WriteFile writes an artefact, and makes its folder.

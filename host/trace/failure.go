@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clipperhouse/displaywidth"
+
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/vt"
@@ -57,6 +59,25 @@ func Capture(err error, terminals []*term.Terminal) Failure {
 			f.Screens = append(f.Screens, shot)
 		}
 	}
+	return f
+}
+
+// Redacted returns the failure as printable text, without secrets that may have come to light since.
+func (f Failure) Redacted(secrets *term.Secrets) Failure {
+	shots, quoted := f.Screens, []*vt.Screen(nil)
+	clean := func(text string) string { return luaapi.Printable(secrets.RedactQuoting(text, quoted...)) }
+	f.Screens, f.Notes = nil, slices.Clone(f.Notes)
+	for _, shot := range shots {
+		f.Screens, quoted = append(f.Screens, Shot{clean(shot.Label), secrets.RedactScreen(shot.Screen)}), append(quoted, shot.Screen.Screen)
+	}
+	for i, note := range f.Notes {
+		f.Notes[i] = clean(note)
+	}
+	lines := strings.Split(clean(f.Message), "\n")
+	for i, line := range lines {
+		lines[i] = displaywidth.TruncateString(line, maxLine, "…")
+	}
+	f.Message, f.Traceback = strings.Join(lines, "\n"), clean(f.Traceback)
 	return f
 }
 

@@ -3,6 +3,7 @@ package vt
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -224,6 +225,19 @@ func (s *Screen) Crop(r Region) *Screen {
 	c.Cursor.Row, c.Cursor.Col = max(1, min(row, c.Rows)), max(1, min(col, c.Cols))
 	if s.outside || row < 1 || row > c.Rows || col < 1 || col > c.Cols {
 		c.outside, c.Cursor.Visible = true, false
+	}
+	return &c
+}
+
+// Starred returns a copy with another title, and a plain "*" in each cell of regions, which are parts of single rows.
+func (s *Screen) Starred(regions []Region, title string) *Screen {
+	c := *s
+	c.Title, c.rows = title, slices.Clone(s.rows)
+	for _, r := range regions {
+		cells := make([]cell, s.Cols)
+		copy(cells, c.rows[r.Row-1].cells)
+		fill(cells[r.Col-1:][:r.Cols], '*')
+		c.rows[r.Row-1].cells = cells
 	}
 	return &c
 }

@@ -45,27 +45,13 @@ func (v *vault) declarations() (lines []string) {
 
 // expression returns text as a concatenation in which each secret is a variable.
 func (v *vault) expression(text string) string {
-	// Redact puts a star for each character, so a run of stars that is new was a secret.
-	plain, starred := strings.Split(text, ""), strings.Split(v.secrets.Redact(text), "")
-	if len(plain) != len(starred) {
-		return v.name(text)
-	}
 	var parts []string
-	literal := 0
-	for start, end := 0, 0; start < len(plain); start = max(end, start+1) {
-		for end = start; end < len(plain) && starred[end] == "*"; {
-			end++
+	for hidden := v.secrets.Find(text); text != ""; {
+		n, spell := slices.Index(append(hidden, !hidden[0]), !hidden[0]), Quote
+		if hidden[0] {
+			spell = v.name
 		}
-		if slices.Equal(plain[start:end], starred[start:end]) {
-			continue
-		}
-		if literal < start {
-			parts = append(parts, Quote(strings.Join(plain[literal:start], "")))
-		}
-		parts, literal = append(parts, v.name(strings.Join(plain[start:end], ""))), end
-	}
-	if literal < len(plain) {
-		parts = append(parts, Quote(strings.Join(plain[literal:], "")))
+		parts, text, hidden = append(parts, spell(text[:n])), text[n:], hidden[n:]
 	}
 	return strings.Join(parts, " .. ")
 }

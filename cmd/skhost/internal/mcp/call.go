@@ -122,7 +122,7 @@ func (c *call) explain(err error) string {
 			text += "\nThe session can still be read and exported. create_session starts another."
 		}
 	}
-	text, cut := clip(redactRows(c.secrets, text), textLimit/8)
+	text, cut := clip(c.secrets.Redact(text), textLimit/8)
 	if cut {
 		text += "... (truncated)"
 	}

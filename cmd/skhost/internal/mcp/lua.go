@@ -219,7 +219,7 @@ func (c *call) evaluate(ctx context.Context, code string, reply *luaReply) error
 		if err != nil {
 			return api.Explain(err)
 		}
-		text, cut := clip(redactRows(c.secrets, shown), room)
+		text, cut := clip(c.secrets.Redact(shown), room)
 		raw := json.RawMessage(text)
 		if !isJSON || cut || !json.Valid(raw) { // a secret may have been a number
 			raw = json.RawMessage(marshal(text))
@@ -254,7 +254,7 @@ func (c *call) show(ctx context.Context, value lua.LValue) (text string, isJSON 
 func (c *call) completeLua(reply *luaReply) {
 	output, total := c.lua.output.take()
 	var cut bool
-	if reply.Output, cut = clip(redactRows(c.secrets, output), textLimit); cut || total > len(output) {
+	if reply.Output, cut = clip(c.secrets.Redact(output), textLimit); cut || total > len(output) {
 		reply.Truncated += fmt.Sprintf("The output is cut at %d of %d bytes. ", len(reply.Output), total)
 	}
 	for _, s := range c.lua.spawned {

@@ -75,7 +75,7 @@ func (r *remote) press(ctx context.Context, chords []string) error {
 
 func (r *remote) describe(reply spool.Reply) *view {
 	v := &view{SessionID: r.session.id, State: term.Unknown}
-	v.setScreen(redactRows(r.secrets, reply.Surface))
+	v.setScreen(r.secrets.Redact(reply.Surface))
 	return v
 }
 
