@@ -54,9 +54,17 @@ type Config struct {
 // A Command is a program that a script wants to start: its Argv, Dir and Env.
 type Command = luaapi.Command
 
-// An Error is a script's failure, with its File, Line, Kind, Message and Screen, and
-// with secrets redacted. errors.As and errors.Is look through it to a *term.Error,
-// to the error of a registered function, and to that of the context.
+// An Error is a script's failure, with secrets redacted. errors.As and errors.Is look through it to a
+// *term.Error, to the error of a registered function, and to that of the context. Its fields are:
+//
+//	File      string       // the user's script, never a bundled library; "" if there is no position
+//	Line      int
+//	Kind      term.Kind
+//	Message   string
+//	Screen    *term.Screen // what was on the terminal, or nil
+//	Notes     []string     // the likely causes
+//	Traceback string       // "" if it would say no more than File and Line
+//	Err       error        // the Go error behind this one, if any
 type Error = luaapi.Error
 
 // An ExitError reports that the script called os.exit with a Code other than 0.
@@ -68,12 +76,12 @@ var ErrClosed = errors.New("the host is closed")
 // A Host runs one script at a time. Globals and terminals last from one run to the
 // next. Only Close is safe to call while a script runs.
 type Host struct {
-	api     *luaapi.API
-	args    []string
-	running sync.Mutex
+	api  *luaapi.API
+	args []string
 
 	mu     sync.Mutex // guards the rest
 	stop   context.CancelCauseFunc
+	done   chan struct{} // nil unless a script is running
 	closed bool
 }
 
@@ -113,7 +121,7 @@ func (h *Host) run(ctx context.Context, name string, load func() (*lua.LFunction
 	if err := h.begin(stop); err != nil {
 		return err
 	}
-	defer h.running.Unlock()
+	defer h.end()
 	script, err := load()
 	if err == nil {
 		_, err = h.api.State().Call(ctx, script, h.setArgs(name)...)
@@ -124,18 +132,28 @@ func (h *Host) run(ctx context.Context, name string, load func() (*lua.LFunction
 	return h.api.Explain(err)
 }
 
-// begin takes h.running, and leaves Close a way to stop the run.
+// begin leaves Close a way to stop the run.
 func (h *Host) begin(stop context.CancelCauseFunc) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.closed {
 		return &Error{Kind: luaapi.KindStopped, Message: ErrClosed.Error(), Err: ErrClosed}
 	}
-	if !h.running.TryLock() {
+	if h.done != nil {
 		return &Error{Kind: term.KindUsage, Message: "the host is running a script already"}
 	}
-	h.stop = stop
+	h.stop, h.done = stop, make(chan struct{})
 	return nil
+}
+
+func (h *Host) end() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed {
+		_ = h.api.State().Close() // Close may have gone on without the script
+	}
+	close(h.done)
+	h.done = nil
 }
 
 // setArgs sets the global arg, and returns the values of "...".
@@ -190,18 +208,24 @@ func (h *Host) Preload(name string, members map[string]any) error {
 // PreloadSource makes require(name) run Lua source, which is compiled only then.
 func (h *Host) PreloadSource(name, source string) { h.api.State().PreloadSource(name, name, source) }
 
-// Close stops a script that is running and waits for it, so a registered function must
-// not call it. It then ends all terminals and their descendants, side by side, and
-// removes the temporary folders. The error names what is left. Later calls do nothing.
+// Close stops a script that is running, and waits for it: for half a second at most, since one of
+// its registered functions may be the caller. It then ends all terminals and their descendants, side
+// by side, and removes the temporary folders. The error names what is left. Later calls do nothing.
 func (h *Host) Close() error {
 	h.mu.Lock()
-	if h.closed = true; h.stop != nil {
-		h.stop(ErrClosed)
+	h.closed = true
+	stop, done := h.stop, h.done
+	if done == nil {
+		defer h.mu.Unlock()
+		return h.api.Close()
 	}
 	h.mu.Unlock()
-	h.running.Lock()
-	defer h.running.Unlock()
-	return h.api.Close()
+	stop(ErrClosed)
+	select {
+	case <-done:
+	case <-time.After(time.Second / 2):
+	}
+	return h.api.Release()
 }
 
 // API returns the inside of the host, for skhost's own front ends. Unlike the rest of this package, it may change.

@@ -88,6 +88,9 @@ type Step struct {
 	// arguments may hold text that is a secret, or becomes one later, so redact what
 	// you write. Tables are the script's own, and may change afterwards.
 	Args []lua.LValue
+	// Given is Args with no text redacted, for a script that has to do the same again.
+	Given   []lua.LValue
+	Secrets *term.Secrets
 	// File and Line are the user's, also for a call that a bundled library made.
 	File     string
 	Line     int
@@ -98,6 +101,11 @@ type Step struct {
 	Library string
 }
 
+// IsWait reports whether the step ends by waiting for its program.
+func (s Step) IsWait() bool {
+	return slices.Contains([]string{"t:expect", "sk.expect", "t:ask", "t:wait", "t:settle", "t:frames", "t:wait_exit", "t:terminate"}, s.Name)
+}
+
 // Withheld stands for a secret in Step.Args.
 const Withheld = lua.LString("********")
 
@@ -106,7 +114,7 @@ const Withheld = lua.LString("********")
 func (a *API) Observe(observer func(Step)) { a.observer = observer }
 
 func (c *call) describeStep() Step {
-	s := Step{Name: c.fn.name}
+	s := Step{Name: c.fn.name, Secrets: &c.secrets}
 	stack := c.state.Stack()
 	if i := slices.IndexFunc(stack, func(f interp.Frame) bool { return f.File != "" }); i >= 0 && bundled(stack[i].File) {
 		s.Library = libraryOf(stack[i].File)
@@ -118,7 +126,9 @@ func (c *call) describeStep() Step {
 		v := c.L.Get(i)
 		if n := len(s.Args); n < len(c.fn.params) && c.fn.params[n].kind == secretKind {
 			v = Withheld
-		} else if text, ok := v.(lua.LString); ok {
+		}
+		s.Given = append(s.Given, v)
+		if text, ok := v.(lua.LString); ok {
 			v = lua.LString(c.secrets.Redact(string(text)))
 		}
 		s.Args = append(s.Args, v)

@@ -1,7 +1,6 @@
 package luaapi
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -188,7 +187,7 @@ func orNil[T lua.LString | lua.LNumber](v T) lua.LValue {
 // longString returns text as a Lua long string, or quoted if one cannot hold it.
 func longString(text string) string {
 	if strings.ContainsAny(text, "\r\n") {
-		return fmt.Sprintf("(%q)", text)
+		return "(" + Quote(text) + ")"
 	}
 	level := ""
 	for strings.Contains(text+"]", "]"+level+"]") {

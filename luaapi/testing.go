@@ -22,6 +22,14 @@ func testGroup() group {
 				return c.push(lua.LString(strings.TrimSuffix(diff, "\n")))
 			},
 		}, {
+			name: "sk.inspect", help: "Returns a value as Lua source, with sorted keys and a line for each field and each line of text, so that a diff finds what differs.",
+			params: []param{arg("value", anyKind, "")}, returns: []result{{"string", ""}},
+			run: func(c *call) error {
+				p := whole()
+				p.spread, p.state, p.ctx = true, c.state, c.ctx
+				return c.push(lua.LString(p.value(c.L.Get(1))))
+			},
+		}, {
 			name: "sk.secret", help: "Has text redacted as `t:secret` does, without typing it: for a token that a program gets in another way.",
 			params: []param{arg("text", textKind, "")}, returns: []result{{"string", "The same text."}},
 			run: func(c *call) error {
@@ -58,14 +66,4 @@ func ScreenOf(v lua.LValue) *term.Screen {
 		return s.Screen
 	}
 	return nil
-}
-
-// Label names a function or an object briefly, as a trace shows an argument. It runs no Lua.
-func Label(v lua.LValue) string {
-	if p, ok := unwrap[*patternValue](v); ok {
-		return p.source
-	} else if t := TerminalOf(v); t != nil {
-		return t.Name()
-	}
-	return v.Type().String()
 }

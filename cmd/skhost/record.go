@@ -11,8 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 	xterm "golang.org/x/term"
 
-	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
-	"github.com/skhost/skhost/cmd/skhost/internal/record"
+	"github.com/skhost/skhost/cmd/skhost/internal/replay"
 	"github.com/skhost/skhost/host"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
@@ -60,11 +59,10 @@ func runRecord(c *cli.Context) error {
 		if !isTerminal(display) {
 			display = os.Stdin
 		}
-		recording, err := record.Interact(c.Context, t, term.InteractOptions{Out: display, NoEscape: true})
-
-		script := luagen.Script{Secrets: t.Secrets()}
-		recording.Write(script.Spawn(argv, luagen.SpawnOptions{Cols: o.Cols, Rows: o.Rows}), nil)
-		if t.Alive() {
+		script := replay.Script{Secrets: t.Secrets()}
+		planner := replay.Follow(t, script.Spawn("local t", argv, term.Options{Cols: o.Cols, Rows: o.Rows}))
+		err = planner.Interact(c.Context, term.InteractOptions{Out: display, NoEscape: true})
+		if planner.Conclude(); t.Alive() {
 			script.Comment("The recording was stopped here, with the program still running.")
 		}
 		return errors.Join(err, writeScript(path, c.Bool("force"), &script))
@@ -111,20 +109,12 @@ func tryCreating(path string) error {
 }
 
 // writeScript puts the script in its error if it cannot be written, so that it is not lost.
-func writeScript(path string, replace bool, script *luagen.Script) error {
-	source, mode := script.String(), os.O_EXCL
+func writeScript(path string, replace bool, script *replay.Script) error {
+	source := script.String()
 	if path == "-" {
 		_, err := fmt.Print(source)
 		return err
-	} else if replace {
-		mode = os.O_TRUNC
-	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o666)
-	if err == nil {
-		_, err = f.WriteString(source)
-		err = errors.Join(err, f.Close())
-	}
-	if err != nil {
+	} else if err := replay.Save(path, source, replace); err != nil {
 		return fmt.Errorf("%w\nThis is the script:\n%s", err, source)
 	}
 	fmt.Fprintln(os.Stderr, luaapi.Printable(script.Saved(path)))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skhost/skhost/cmd/skhost/internal/repl"
 	"github.com/skhost/skhost/host"
 	"github.com/skhost/skhost/term/suggest"
 )
@@ -59,7 +59,10 @@ func runScript(c *cli.Context) error {
 		cfg.Args = cfg.Args[1:]
 	}
 	if script == "-" {
-		source, err := readStdin(c.Context)
+		source, err := repl.Abandonable(c.Context, func() (string, error) {
+			source, err := io.ReadAll(os.Stdin)
+			return string(source), err
+		})
 		if err != nil {
 			return err
 		}
@@ -73,23 +76,6 @@ func runScript(c *cli.Context) error {
 
 func runSource(c *cli.Context, cfg host.Config, name, source string) error {
 	return withScript(c, cfg, name, func(h *host.Host) error { return h.RunString(c.Context, name, source) })
-}
-
-// readStdin reads on a goroutine, since a signal cannot interrupt the read.
-func readStdin(ctx context.Context) (string, error) {
-	var source []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		source, err = io.ReadAll(os.Stdin)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return string(source), err
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
 }
 
 func noSuchScript(c *cli.Context, name string) error {

@@ -272,6 +272,9 @@ func (f *file) pause() {
 	r := f.current
 	r.Duration += time.Since(r.since)
 	r.output += f.output.take()
+	if r.recorder != nil {
+		r.recorder.Stop()
+	}
 	if r.Status != Failed {
 		r.recorder = nil
 	}

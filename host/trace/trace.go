@@ -3,16 +3,15 @@
 package trace
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/skhost/skhost/luaapi"
-	"github.com/skhost/skhost/luaapi/interp"
 	"github.com/skhost/skhost/term"
 )
 
@@ -22,7 +21,6 @@ const (
 	lastSteps    = 950
 	keptFailures = 20
 	keptCells    = 8 << 20 // in the screens of each end
-	keptText     = 8 << 10 // of a step's arguments; far more than is shown, so that the cut splits no visible secret
 )
 
 // A Recorder holds a bounded number of steps. It redacts nothing until Page, by when
@@ -34,6 +32,49 @@ type Recorder struct {
 	first, last window
 	failures    []*step
 	terminal    *term.Terminal // of the latest step that had one
+	followed    map[*term.Terminal]*follower
+}
+
+// A reaction is the screen of the first event after an input, once that has come.
+type reaction = atomic.Pointer[term.Screen]
+
+// A follower listens to one terminal.
+type follower struct {
+	due  atomic.Pointer[reaction] // nil unless the latest event was an input
+	stop func()
+}
+
+func (f *follower) listen(e term.Event) {
+	var next *reaction
+	switch e.Kind { //nolint:exhaustive // the rest show the reaction
+	case term.EventOutput, term.EventNote:
+		return
+	case term.EventInput, term.EventSecret, term.EventResize:
+		next = new(reaction)
+	}
+	if last := f.due.Swap(next); last != nil {
+		last.Store(e.Screen)
+	}
+}
+
+func (r *Recorder) follow(t *term.Terminal) *follower {
+	if r.followed[t] == nil {
+		maps.DeleteFunc(r.followed, func(t *term.Terminal, _ *follower) bool { return !t.Alive() })
+		f := new(follower)
+		_, f.stop = t.Listen(f.listen)
+		r.followed[t] = f
+	}
+	return r.followed[t]
+}
+
+// Stop lets go of the terminals, for a recorder that they may outlive.
+func (r *Recorder) Stop() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, f := range r.followed {
+		f.stop()
+	}
+	clear(r.followed)
 }
 
 type window struct {
@@ -48,24 +89,18 @@ type step struct {
 	line            int
 	start, duration time.Duration
 	shots           []Shot
-	failure         *Failure // its error, which the script may have caught
+	reaction        *reaction // to its input, which replaces the first shot
+	failure         *Failure  // its error, which the script may have caught
 	fatal           bool
 	cells           int // in shots, as they first were
 }
 
 // New returns a recorder whose clock starts now.
-func New() *Recorder { return &Recorder{began: time.Now()} }
+func New() *Recorder { return &Recorder{began: time.Now(), followed: map[*term.Terminal]*follower{}} }
 
 // Observe is for luaapi.API.Observe.
 func (r *Recorder) Observe(s luaapi.Step) {
-	var args strings.Builder
-	for i, arg := range s.Args {
-		if i > 0 {
-			args.WriteString(", ")
-		}
-		describe(&args, arg, 2)
-	}
-	next := &step{name: s.Name, args: args.String(), file: s.File, line: s.Line, start: s.Start.Sub(r.began), duration: s.Duration}
+	next := &step{name: s.Name, args: luaapi.Brief(s.Secrets, s.Args...), file: s.File, line: s.Line, start: s.Start.Sub(r.began), duration: s.Duration}
 	if s.Err != nil {
 		failure := Capture(s.Err, nil)
 		failure.Screens = nil // the step has its own
@@ -74,7 +109,7 @@ func (r *Recorder) Observe(s luaapi.Step) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if s.Terminal != nil {
-		r.terminal = s.Terminal
+		r.terminal, next.reaction = s.Terminal, r.follow(s.Terminal).due.Load()
 	}
 	if s.Library == "sk.test" { // a check is one step, however many waits it makes
 		next.name, next.args, next.failure = check, "", nil
@@ -164,34 +199,10 @@ func (r *Recorder) add(s *step) {
 func (r *Recorder) kept() []*step {
 	steps := slices.Concat(r.first.steps, r.failures, r.last.steps)
 	slices.SortFunc(steps, func(a, b *step) int { return a.number - b.number })
-	return slices.Compact(steps)
-}
-
-// describe writes a value as Lua, roughly, and runs no metamethod.
-func describe(b *strings.Builder, v lua.LValue, depth int) {
-	switch v := v.(type) {
-	case lua.LString:
-		b.WriteString(strconv.Quote(string(v[:min(len(v), max(keptText-b.Len(), 0))])))
-	case lua.LNumber:
-		b.WriteString(interp.FormatNumber(float64(v)))
-	case lua.LBool, *lua.LNilType:
-		b.WriteString(v.String())
-	case *lua.LTable:
-		b.WriteByte('{')
-		separator := ""
-		for key, item := v.Next(lua.LNil); key != lua.LNil && b.Len() < keptText; key, item = v.Next(key) {
-			if b.WriteString(separator); depth == 0 {
-				b.WriteString("…")
-				break
-			}
-			if name, ok := key.(lua.LString); ok {
-				b.WriteString(string(name) + " = ")
-			}
-			describe(b, item, depth-1)
-			separator = ", "
+	for _, s := range steps {
+		if s.reaction != nil {
+			s.shots[0].Screen = cmp.Or(s.reaction.Load(), s.shots[0].Screen)
 		}
-		b.WriteByte('}')
-	default:
-		b.WriteString(luaapi.Label(v))
 	}
+	return slices.Compact(steps)
 }

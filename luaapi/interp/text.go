@@ -3,6 +3,7 @@ package interp
 import (
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/skhost/skhost/luaapi/interp/internal/compile"
 	"github.com/skhost/skhost/luaapi/interp/internal/number"
 )
 
@@ -11,6 +12,9 @@ func FormatNumber(n float64) string { return number.Format(n) }
 
 // ParseNumber reads a number as Lua's tonumber does.
 func ParseNumber(text string) (float64, bool) { return number.Parse(text) }
+
+// Unquote returns the value of a string literal, or the literal itself if it is not valid.
+func Unquote(literal string) string { return compile.Unquote(literal) }
 
 // ToString is Lua's tostring. It may call a __tostring metamethod, unprotected,
 // so l must be that of a Go function that Lua called.

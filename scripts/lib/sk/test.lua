@@ -141,7 +141,7 @@ local function labelled(label, message) return label and tostring(label) .. ": "
 ---@param label? string Starts the message.
 function M.equal(got, want, label)
   if values.same(got, want) then return end
-  local got_text, want_text = values.source(got), values.source(want)
+  local got_text, want_text = sk.inspect(got), sk.inspect(want)
   if (got_text .. want_text):find "\n" and got_text ~= want_text then
     fail(labelled(label, "the values differ\n" .. sk.diff(want_text, got_text)))
   end
@@ -172,9 +172,9 @@ function M.fails(fn, text)
   if type(fn) ~= "function" then usage("test.fails needs a function, not a %s", type(fn)) end
   if text ~= nil and type(text) ~= "string" then usage("test.fails: the text must be a string, not a %s", type(text)) end
   local ok, err = pcall(fn)
-  if ok then fail("wanted an error" .. (text and " with " .. values.quote(text) or "") .. ", and there was none") end
+  if ok then fail("wanted an error" .. (text and " with " .. sk.inspect(text) or "") .. ", and there was none") end
   if text and not tostring(err):find(text, 1, true) then
-    fail(("wanted an error with %s, and got:\n%s"):format(values.quote(text), tostring(err)))
+    fail(("wanted an error with %s, and got:\n%s"):format(sk.inspect(text), tostring(err)))
   end
   return err
 end

@@ -3,6 +3,8 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
 	"strings"
@@ -33,8 +35,8 @@ type call struct {
 }
 
 // handle runs a tool. Every failure is a result, so that the agent gets to read it.
-func (s *Server) handle(ctx context.Context, d *door, t tool, arguments json.RawMessage) (result *sdk.CallToolResult) {
-	c := &call{Server: s, ctx: ctx, admit: sync.OnceFunc(d.admit), began: time.Now(), leave: func() {}}
+func (s *Server) handle(ctx context.Context, order *ordering, t tool, arguments json.RawMessage) (result *sdk.CallToolResult) {
+	c := &call{Server: s, ctx: ctx, admit: sync.OnceFunc(order.admit), began: time.Now(), leave: func() {}}
 	defer func() {
 		if fault := recover(); fault != nil {
 			result = c.failed(fmt.Errorf("internal error: %v", fault))
@@ -134,11 +136,9 @@ func textResult(reply any) *sdk.CallToolResult {
 }
 
 func marshal(reply any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(reply); err != nil {
+	text, err := jsonv2.Marshal(reply, json.DefaultOptionsV1(), jsontext.EscapeForHTML(false))
+	if err != nil {
 		panic(err) // every reply is plain data, and handle reports this
 	}
-	return strings.TrimSuffix(text.String(), "\n")
+	return string(text)
 }

@@ -144,8 +144,8 @@ type target struct {
 	SessionID string `json:"session_id,omitempty"`
 }
 
-// patience is the argument of every tool that sends input.
-type patience struct {
+// reactionLimit is the argument of every tool that sends input.
+type reactionLimit struct {
 	Timeout *float64 `json:"timeout,omitempty" jsonschema:"Seconds to wait for a busy program (default under 1)"`
 }
 

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
+
+	"github.com/skhost/skhost/cmd/skhost/internal/replay"
 )
 
 type exportArgs struct {
@@ -28,7 +29,7 @@ func exportScript(c *call, a exportArgs) (*exported, error) {
 	script, variables := l.steps.export()
 	reply := &exported{Success: true, Variables: variables}
 	if a.Path != "" {
-		if err := writeNew(c.resolve(a.Path), script); errors.Is(err, fs.ErrExist) {
+		if err := replay.Save(c.resolve(a.Path), script, false); errors.Is(err, fs.ErrExist) {
 			return nil, fmt.Errorf("%s exists already: choose another path, or remove it first", a.Path)
 		} else if err != nil {
 			return nil, err
@@ -40,13 +41,4 @@ func exportScript(c *call, a exportArgs) (*exported, error) {
 		reply.Truncated = fmt.Sprintf("The script is cut at %d of %d bytes: a file at path gets all of it.", textLimit, len(script))
 	}
 	return reply, nil
-}
-
-func writeNew(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	return errors.Join(err, file.Close())
 }

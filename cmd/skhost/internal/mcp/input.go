@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
+	"github.com/skhost/skhost/cmd/skhost/internal/replay"
 	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/key"
 )
 
 // reacted completes the reply to an input with the screen that it led to.
-func (c *call) reacted(p patience, message string) (done, error) {
+func (c *call) reacted(p reactionLimit, message string) (done, error) {
 	// A longer timeout is a wait like any other, which must not keep out a ctrl+c.
 	defer time.AfterFunc(replyLimit, c.leave).Stop()
 	v, _, err := c.session.settle(c.ctx, c.left(p.Timeout, replyLimit))
@@ -33,7 +33,7 @@ type sendArgs struct {
 	PressEnter bool   `json:"press_enter,omitempty"`
 	Paste      bool   `json:"paste,omitempty" jsonschema:"Send it as a paste, which editors do not indent"`
 	target
-	patience
+	reactionLimit
 }
 
 func sendKeys(c *call, a sendArgs) (done, error) {
@@ -51,7 +51,7 @@ func sendKeys(c *call, a sendArgs) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	return c.reacted(a.patience, "Sent text to session "+s.id)
+	return c.reacted(a.reactionLimit, "Sent text to session "+s.id)
 }
 
 func paste(c *call, text string) error {
@@ -59,13 +59,13 @@ func paste(c *call, text string) error {
 	if err != nil {
 		return err
 	}
-	return l.steps.input(heldBack, text, func() error { return l.terminal.Paste(c.ctx, text) }, func(p *luagen.Program) { p.Paste(text) })
+	return l.steps.input(func() error { return l.passive.Paste(c.ctx, text) })
 }
 
 type pressArgs struct {
 	Keys []string `json:"keys" jsonschema:"Such as enter, escape, tab, down, page_up, f5, q, ctrl+c, alt+shift+left"`
 	target
-	patience
+	reactionLimit
 }
 
 func pressKeys(c *call, a pressArgs) (done, error) {
@@ -84,7 +84,7 @@ func pressKeys(c *call, a pressArgs) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	return c.reacted(a.patience, "Pressed keys in session "+s.id)
+	return c.reacted(a.reactionLimit, "Pressed keys in session "+s.id)
 }
 
 type secretArgs struct {
@@ -92,7 +92,7 @@ type secretArgs struct {
 	Variable string `json:"variable,omitempty" jsonschema:"In place of text: an environment variable of the server that holds it"`
 	Prompt   string `json:"prompt,omitempty" jsonschema:"The text before the cursor, if the prompt is an unusual one"`
 	target
-	patience
+	reactionLimit
 }
 
 func sendSecret(c *call, a secretArgs) (done, error) {
@@ -115,11 +115,11 @@ func sendSecret(c *call, a secretArgs) (done, error) {
 	if a.Prompt != "" {
 		o.Prompt = term.Text(a.Prompt)
 	}
-	err = l.steps.input(heldBack, "", func() error { return l.terminal.WithoutHandlers().Secret(c.ctx, text, o) }, func(p *luagen.Program) { p.Secret(text, a.Prompt) })
+	err = l.steps.input(func() error { return l.passive.Secret(c.ctx, text, o) })
 	if err != nil {
 		return done{}, err
 	}
-	return c.reacted(a.patience, "Sent the secret to session "+l.sessionID)
+	return c.reacted(a.reactionLimit, "Sent the secret to session "+l.sessionID)
 }
 
 type clickArgs struct {
@@ -129,7 +129,7 @@ type clickArgs struct {
 	Button string `json:"button,omitempty"`
 	Mods   string `json:"mods,omitempty" jsonschema:"Such as ctrl+shift"`
 	target
-	patience
+	reactionLimit
 }
 
 func click(c *call, a clickArgs) (done, error) {
@@ -146,25 +146,25 @@ func click(c *call, a clickArgs) (done, error) {
 		return done{}, err
 	}
 	at, o := term.Position{Row: a.Row, Col: a.Col}, term.ClickOptions{Button: button, Mods: mods}
-	write := func(p *luagen.Program) { p.Click(at, o) }
+	write := (*replay.Planner).Flush
 	if a.Text != "" {
-		m, err := l.terminal.WithoutHandlers().Wait(c.ctx, term.Text(a.Text), term.WaitOptions{Timeout: c.left(a.Timeout, replyLimit/4)})
+		m, err := l.passive.Wait(c.ctx, term.Text(a.Text), term.WaitOptions{Timeout: c.left(a.Timeout, replyLimit/4)})
 		if err != nil {
 			return done{}, err
 		}
-		at, write = m.Position, func(p *luagen.Program) { p.ClickText(a.Text, o) }
+		at, write = m.Position, func(p *replay.Planner) { p.Replace(true); p.ClickText(a.Text, o) }
 	}
-	if err := l.steps.input(heldBack, "", func() error { return l.terminal.Click(c.ctx, at, o) }, write); err != nil {
+	if err := l.steps.step(func() error { return l.passive.Click(c.ctx, at, o) }, write); err != nil {
 		return done{}, err
 	}
-	return c.reacted(a.patience, fmt.Sprintf("Clicked row %d, column %d of session %s", at.Row, at.Col, l.sessionID))
+	return c.reacted(a.reactionLimit, fmt.Sprintf("Clicked row %d, column %d of session %s", at.Row, at.Col, l.sessionID))
 }
 
 type resizeArgs struct {
 	Cols int `json:"cols"`
 	Rows int `json:"rows"`
 	target
-	patience
+	reactionLimit
 }
 
 func resize(c *call, a resizeArgs) (done, error) {
@@ -172,9 +172,10 @@ func resize(c *call, a resizeArgs) (done, error) {
 	if err != nil {
 		return done{}, err
 	}
-	err = l.steps.input(atOnce, "", func() error { return l.terminal.Resize(c.ctx, a.Cols, a.Rows) }, func(p *luagen.Program) { p.Resize(a.Cols, a.Rows) })
+	l.steps.planner.Look()
+	err = l.steps.input(func() error { return l.passive.Resize(c.ctx, a.Cols, a.Rows) })
 	if err != nil {
 		return done{}, err
 	}
-	return c.reacted(a.patience, fmt.Sprintf("Resized session %s to %dx%d", l.sessionID, a.Cols, a.Rows))
+	return c.reacted(a.reactionLimit, fmt.Sprintf("Resized session %s to %dx%d", l.sessionID, a.Cols, a.Rows))
 }

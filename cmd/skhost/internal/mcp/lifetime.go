@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
+	"github.com/skhost/skhost/cmd/skhost/internal/replay"
 	"github.com/skhost/skhost/term"
 )
 
@@ -45,7 +45,7 @@ type createArgs struct {
 	Rows    int               `json:"rows,omitempty" jsonschema:"Default 24"`
 	Cwd     string            `json:"cwd,omitempty"`
 	Env     map[string]string `json:"env,omitempty"`
-	patience
+	reactionLimit
 }
 
 type created struct {
@@ -69,12 +69,12 @@ func createSession(c *call, a createArgs) (*created, error) {
 	if err != nil {
 		return nil, err
 	}
-	written := luagen.SpawnOptions{Cols: a.Cols, Rows: a.Rows, Env: a.Env}
+	written := term.Options{Cols: a.Cols, Rows: a.Rows, Env: a.Env}
 	if a.Cwd != "" {
 		written.Dir = o.Dir
 	}
-	s := newLocalSession(t, cmp.Or(strings.TrimSpace(a.Command), t.Name()), func(script *luagen.Script) *luagen.Program {
-		return script.Spawn(argv, written)
+	s := newLocalSession(t, cmp.Or(strings.TrimSpace(a.Command), t.Name()), func(script *replay.Script) *replay.Program {
+		return script.Spawn("local t", argv, written)
 	})
 	if err := c.sessions.add(s, a.Type == "window"); err != nil {
 		return nil, errors.Join(err, c.host.API().CloseTerminals(t))
@@ -86,7 +86,7 @@ func createSession(c *call, a createArgs) (*created, error) {
 		return nil, err
 	}
 	listed := c.listing(s)
-	reply, err := c.reacted(a.patience, fmt.Sprintf("Created new %s: %s", cmp.Or(a.Type, "tab"), listed.Name))
+	reply, err := c.reacted(a.reactionLimit, fmt.Sprintf("Created new %s: %s", cmp.Or(a.Type, "tab"), listed.Name))
 	return &created{reply, listed}, err
 }
 
@@ -99,6 +99,6 @@ func closeSession(c *call, a target) (done, error) {
 	if s.local == nil {
 		return done{Success: true, Message: "Let go of session " + s.id + ", whose terminal runs on"}, nil
 	}
-	s.local.steps.finish()
+	s.local.steps.write(func(p *replay.Planner) { p.Conclude(); p.Stop() }) // the exit that follows is no part of the script
 	return done{Success: true, Message: "Closed session " + s.id}, c.host.API().CloseTerminals(s.local.terminal)
 }

@@ -13,12 +13,10 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/cmd/skhost/internal/inspect"
-	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
+	"github.com/skhost/skhost/cmd/skhost/internal/replay"
 	"github.com/skhost/skhost/host"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/scripts"
-	"github.com/skhost/skhost/term"
 )
 
 const luaHelp = "Run Lua 5.1, for many steps with branching in one call. t is the session, session(id) any other, and " +
@@ -84,39 +82,41 @@ func (s *Server) terminalOf(id string) (lua.LValue, error) {
 	return s.host.API().TerminalValue(l.terminal), nil
 }
 
-// expectLua readies the journals for a step from Lua, but for that of one terminal, which may be nil.
-func (s *Server) expectLua(except *term.Terminal) {
+// scripted tells the planners whether Lua has the terminals.
+func (s *Server) scripted(is bool) {
 	open, _ := s.sessions.list()
 	for _, found := range open {
-		if found.local != nil && found.local.terminal != except {
-			found.local.steps.expectLua()
+		if found.local != nil {
+			found.local.steps.planner.Scripted(is)
 		}
 	}
 }
 
-// observe makes a session of each terminal that Lua spawns, and puts each step in its session's journal.
+// observe makes a session of each terminal that Lua spawns, and puts each step in its session's script.
 func (s *Server) observe(step luaapi.Step) {
 	if step.Terminal == nil || step.Duration > stillness { // time has passed, as in sk.sleep
-		s.expectLua(step.Terminal)
+		defer s.scripted(true)
 	}
 	if step.Terminal == nil {
 		return
 	}
-	L, found := s.host.API().State().L, s.sessions.of(step.Terminal)
+	found := s.sessions.of(step.Terminal)
 	switch {
 	case step.Name == "sk.spawn":
-		found = newLocalSession(step.Terminal, step.Terminal.Name(), func(script *luagen.Script) *luagen.Program {
-			script.Lua("local t = sk.spawn(" + strings.Join(sources(L, step.Args), ", ") + ")")
+		found = newLocalSession(step.Terminal, step.Terminal.Name(), func(script *replay.Script) *replay.Program {
+			args, _ := luaapi.Source(step.Given...) // it takes nothing but plain data
+			script.Lua("local t = sk.spawn(" + strings.Join(args, ", ") + ")")
 			return script.Program("t")
 		})
 		if s.sessions.add(found, false) != nil {
 			return // past the limit it is Lua's alone
 		}
+		found.local.steps.planner.Scripted(true)
 		s.lua.spawned = append(s.lua.spawned, found)
 	case found == nil:
 		return
-	case step.Err == nil:
-		found.local.steps.luaStep(L, step)
+	default:
+		found.local.steps.luaStep(step)
 	}
 	if s.lua.touched = found; step.Name == "t:close" {
 		s.sessions.retire(found)
@@ -151,13 +151,14 @@ func runLua(c *call, a luaArgs) (*sdk.CallToolResult, error) {
 	}
 	api.State().L.SetGlobal("t", terminal)
 	c.lua.touched, c.lua.spawned = nil, nil
-	c.expectLua(nil)
+	c.scripted(true)
 
 	limit := c.left(a.Timeout, luaLimit)
 	ctx, cancel := context.WithTimeout(c.ctx, limit)
 	defer cancel()
 	var reply luaReply
 	err = c.evaluate(ctx, a.Code, &reply)
+	c.scripted(false)
 	if exit, ok := errors.AsType[*host.ExitError](err); ok && exit.Code == 0 {
 		err = nil
 	} else if ok {
@@ -247,7 +248,7 @@ func (c *call) show(ctx context.Context, value lua.LValue) (text string, isJSON 
 	if encoded, err := state.Call(ctx, c.lua.encode, value); err == nil {
 		return encoded[0].String(), true, nil
 	}
-	return inspect.Value(ctx, api, value), false, nil
+	return api.Inspect(ctx, value), false, nil
 }
 
 // completeLua adds what the script printed, and the state in which it left things.

@@ -11,11 +11,11 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// A door lets tool calls in one at a time. The SDK starts a goroutine for each, which
+// An ordering is a transport that lets tool calls in one at a time. The SDK starts a goroutine for each, which
 // would lose their order, so the next message is not read until the last call has
 // taken its place in a queue, or has been answered. The SDK also drops the replies that
 // are due when the input ends, so the end is held back for them.
-type door struct {
+type ordering struct {
 	transport sdk.Transport
 	sdk.Connection
 
@@ -27,51 +27,51 @@ type door struct {
 }
 
 // Connect implements sdk.Transport.
-func (d *door) Connect(ctx context.Context) (conn sdk.Connection, err error) {
-	d.due, d.answered = map[jsonrpc.ID]bool{}, make(chan struct{}, 1)
-	d.Connection, err = d.transport.Connect(ctx)
-	return d, err
+func (o *ordering) Connect(ctx context.Context) (conn sdk.Connection, err error) {
+	o.due, o.answered = map[jsonrpc.ID]bool{}, make(chan struct{}, 1)
+	o.Connection, err = o.transport.Connect(ctx)
+	return o, err
 }
 
 // Read implements sdk.Connection.
-func (d *door) Read(ctx context.Context) (jsonrpc.Message, error) {
+func (o *ordering) Read(ctx context.Context) (jsonrpc.Message, error) {
 	// Only a call that the SDK drops, as it does one with the id of another, takes this long.
-	const patience = 2 * time.Second
-	d.mu.Lock()
-	entered := d.entered
-	d.mu.Unlock()
+	const dropped = 2 * time.Second
+	o.mu.Lock()
+	entered := o.entered
+	o.mu.Unlock()
 	if entered != nil {
 		select {
 		case <-entered:
-		case <-time.After(patience):
-			d.admit()
+		case <-time.After(dropped):
+			o.admit()
 		}
 	}
-	message, err := d.Connection.Read(ctx)
+	message, err := o.Connection.Read(ctx)
 	if r, ok := message.(*jsonrpc.Request); ok && r.IsCall() {
-		d.mu.Lock()
-		d.due[r.ID] = true
+		o.mu.Lock()
+		o.due[r.ID] = true
 		if r.Method == "tools/call" {
-			d.entering, d.entered = r.ID, make(chan struct{})
+			o.entering, o.entered = r.ID, make(chan struct{})
 		}
-		d.mu.Unlock()
+		o.mu.Unlock()
 	} else if errors.Is(err, io.EOF) {
-		d.linger(ctx)
+		o.linger(ctx)
 	}
 	return message, err
 }
 
 // linger waits for the replies that are due, for as long as they keep coming as fast as those to inputs do.
-func (d *door) linger(ctx context.Context) {
+func (o *ordering) linger(ctx context.Context) {
 	for {
-		d.mu.Lock()
-		due := len(d.due)
-		d.mu.Unlock()
+		o.mu.Lock()
+		due := len(o.due)
+		o.mu.Unlock()
 		if due == 0 {
 			return
 		}
 		select {
-		case <-d.answered:
+		case <-o.answered:
 		case <-time.After(time.Second):
 			return
 		case <-ctx.Done():
@@ -81,39 +81,39 @@ func (d *door) linger(ctx context.Context) {
 }
 
 // Write implements sdk.Connection.
-func (d *door) Write(ctx context.Context, message jsonrpc.Message) error {
+func (o *ordering) Write(ctx context.Context, message jsonrpc.Message) error {
 	if r, ok := message.(*jsonrpc.Response); ok {
-		defer d.replied(r.ID)
-		d.mu.Lock()
-		if r.ID == d.entering {
-			d.open()
+		defer o.replied(r.ID)
+		o.mu.Lock()
+		if r.ID == o.entering {
+			o.open()
 		}
-		d.mu.Unlock()
+		o.mu.Unlock()
 	}
-	return d.Connection.Write(ctx, message)
+	return o.Connection.Write(ctx, message)
 }
 
-func (d *door) replied(id jsonrpc.ID) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	delete(d.due, id)
+func (o *ordering) replied(id jsonrpc.ID) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	delete(o.due, id)
 	select {
-	case d.answered <- struct{}{}:
+	case o.answered <- struct{}{}:
 	default:
 	}
 }
 
 // admit says that the call on its way in has its place.
-func (d *door) admit() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.open()
+func (o *ordering) admit() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.open()
 }
 
-func (d *door) open() {
-	if d.entered != nil {
-		close(d.entered)
-		d.entered = nil
+func (o *ordering) open() {
+	if o.entered != nil {
+		close(o.entered)
+		o.entered = nil
 	}
 }
 

@@ -145,7 +145,7 @@ func screenshot(c *call, a target) (*sdk.CallToolResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.steps.read()
+	l.steps.planner.Shown(l.terminal.Screen())
 	var picture bytes.Buffer
 	screen := c.secrets.RedactScreen(l.terminal.Screen())
 	if err := render.PNG(&picture, screen.Screen); err != nil {

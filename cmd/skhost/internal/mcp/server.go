@@ -4,6 +4,7 @@
 package mcp
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -73,16 +74,16 @@ const instructions = "Drives real terminal programs. create_session starts a she
 func (s *Server) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser) error {
 	server := sdk.NewServer(&sdk.Implementation{Name: "skhost", Version: s.version},
 		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
-	door := &door{transport: sieved(in, out)}
+	order := &ordering{transport: &sdk.IOTransport{Reader: &lineChecker{Closer: in, lines: bufio.NewReader(in), replies: out}, Writer: out, MaxLineLength: -1}}
 	for _, t := range tools() {
 		server.AddTool(&t.Tool, func(request context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			request, cancel := context.WithCancel(request)
 			defer cancel()
 			defer context.AfterFunc(ctx, cancel)() // the SDK would let calls run on
-			return s.handle(request, door, t, r.Params.Arguments), nil
+			return s.handle(request, order, t, r.Params.Arguments), nil
 		})
 	}
-	if err := server.Run(ctx, door); err != nil && ctx.Err() != nil {
+	if err := server.Run(ctx, order); err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil && !errors.Is(err, io.EOF) && !strings.HasSuffix(err.Error(), io.EOF.Error()) { // the SDK does not always wrap it
 		return fmt.Errorf("the connection to the client failed: %w", err)

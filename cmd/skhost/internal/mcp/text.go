@@ -1,23 +1,16 @@
 package mcp
 
 import (
-	"unicode/utf8"
-
+	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
 )
 
 // textLimit bounds each text of a reply, in bytes.
 const textLimit = 32 << 10
 
-// clip returns the whole characters of text that fit in limit bytes. Redact first, or half a secret may be left.
+// clip is luaapi.Clip, and says whether it has cut.
 func clip(text string, limit int) (_ string, cut bool) {
-	if len(text) <= limit {
-		return text, false
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit], true
+	return luaapi.Clip(text, limit), len(text) > limit
 }
 
 // label returns a short text, such as a name or a title, fit for a reply.

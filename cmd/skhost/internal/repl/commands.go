@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skhost/skhost/cmd/skhost/internal/record"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/scripts"
 	"github.com/skhost/skhost/term"
@@ -106,19 +105,13 @@ func (r *REPL) attach(ctx context.Context, name string) error {
 	case !t.Alive():
 		return errors.New(t.Name() + " has ended")
 	}
-	r.journal.catchUp(ctx)
-	r.journal.pay("", &stepLog{used: []use{{terminal: t}}})
 	r.view.note("Attached to " + t.Name() + ". Ctrl-] comes back.")
-	before := t.Screen()
-	recording, err := record.Interact(ctx, t, term.InteractOptions{})
-	r.forgetSecrets()
-	if name = r.nameOf(t); name == "" {
-		r.journal.script.Comment("What was done by hand is left out here, since no variable held the terminal.")
-	} else {
-		p := r.journal.script.Program(name)
-		if recording.Write(p, before); recording.Resized() && t.Alive() {
-			p.Resize(before.Cols, before.Rows)
-		}
+	f := r.follow(t)
+	if err = f.Interact(ctx, term.InteractOptions{}); f.name == "" {
+		r.script.Comment("What was done by hand is left out here, since no variable held the terminal.")
+	} else if !t.Alive() {
+		f.Conclude()
 	}
+	r.forgetSecrets()
 	return errors.Join(err, r.settle(ctx, t))
 }

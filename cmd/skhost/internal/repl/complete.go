@@ -6,7 +6,6 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/scripts"
 )
@@ -20,7 +19,7 @@ func (r *REPL) complete(line string, pos int) (head string, completions []string
 	if strings.TrimSpace(before) == "" { // as in pasted code
 		return before, []string{"  "}, tail
 	}
-	start := len(strings.TrimRightFunc(before, func(c rune) bool { return c == '.' || c == ':' || luagen.IsName("_"+string(c)) }))
+	start := len(strings.TrimRightFunc(before, func(c rune) bool { return c == '.' || c == ':' || luaapi.IsName("_"+string(c)) }))
 	if at := strings.LastIndex(before[start:], ".."); at >= 0 {
 		start += at + len("..")
 	}
@@ -36,7 +35,7 @@ func (r *REPL) complete(line string, pos int) (head string, completions []string
 	case at >= 0:
 		names, start, word = r.members(r.resolve(word[:at]), word[at] == ':'), start+at+1, word[at+1:]
 	case word != "":
-		names = append(r.names(), luagen.Keywords()...)
+		names = append(r.names(), luaapi.Keywords()...)
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, word) })
 	slices.Sort(names)
@@ -57,7 +56,7 @@ func (r *REPL) resolve(path string) lua.LValue {
 func (r *REPL) members(v lua.LValue, methods bool) (names []string) {
 	for range mostInherited {
 		for _, name := range r.api.Members(v) {
-			if luagen.IsName(name) && !strings.HasPrefix(name, "__") && (!methods || r.api.Member(v, name).Type() == lua.LTFunction) {
+			if luaapi.IsName(name) && !strings.HasPrefix(name, "__") && (!methods || r.api.Member(v, name).Type() == lua.LTFunction) {
 				names = append(names, name)
 			}
 		}

@@ -12,9 +12,10 @@ import (
 
 	"github.com/peterh/liner"
 
-	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
+	"github.com/skhost/skhost/cmd/skhost/internal/replay"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/atomicfile"
 )
 
 // A history is written only when the session ends, since any line may yet turn out to hold a secret.
@@ -46,7 +47,7 @@ func (h *history) load() []string {
 }
 
 func (h *history) add(source string) {
-	if looksSecret().MatchString(source) || luagen.HoldsSecret(source, h.secrets) {
+	if looksSecret().MatchString(source) || replay.HoldsSecret(source, h.secrets) {
 		return
 	}
 	entries := strings.Split(source, "\n")
@@ -61,7 +62,7 @@ func (h *history) add(source string) {
 }
 
 func (h *history) clean(lines []string) []string {
-	lines = slices.Compact(slices.DeleteFunc(lines, func(line string) bool { return line == "" || luagen.HoldsSecret(line, h.secrets) }))
+	lines = slices.Compact(slices.DeleteFunc(lines, func(line string) bool { return line == "" || replay.HoldsSecret(line, h.secrets) }))
 	return lines[max(len(lines)-liner.HistoryLimit, 0):]
 }
 
@@ -70,28 +71,15 @@ func (h *history) save() error {
 	if h.path == "" || h.lines == nil {
 		return nil
 	}
-	path := h.path
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // such as /dev/null
+	if info, err := os.Stat(h.path); err == nil && !info.Mode().IsRegular() { // such as /dev/null
 		return nil
 	}
 	lines, err := h.read()
 	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
+		err = os.MkdirAll(filepath.Dir(h.path), 0o700)
 	}
 	if err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".history-*") // with mode 0600
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(strings.Join(append(h.clean(append(lines, h.added...)), ""), "\n"))
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return atomicfile.Write(h.path, []byte(strings.Join(append(h.clean(append(lines, h.added...)), ""), "\n")), 0o600)
 }

@@ -23,9 +23,9 @@ type lineReader interface {
 	close()
 }
 
-// abandonable reads on a goroutine, since nothing can interrupt a read of standard input.
+// Abandonable reads on a goroutine, since nothing can interrupt a read of standard input.
 // If ctx ends first the goroutine is left behind, for the process is about to end too.
-func abandonable(ctx context.Context, read func() (string, error)) (string, error) {
+func Abandonable(ctx context.Context, read func() (string, error)) (string, error) {
 	var line string
 	done := make(chan error, 1)
 	go func() {
@@ -58,7 +58,7 @@ func (p pipe) readLine(ctx context.Context, prompt string) (string, error) {
 	if p.prompts {
 		fmt.Fprint(os.Stderr, prompt)
 	}
-	line, err := abandonable(ctx, func() (string, error) { return p.in.ReadString('\n') })
+	line, err := Abandonable(ctx, func() (string, error) { return p.in.ReadString('\n') })
 	if line != "" && errors.Is(err, io.EOF) {
 		err = nil
 	}
@@ -98,7 +98,7 @@ func (e *editor) readLine(ctx context.Context, prompt string) (string, error) {
 	if cols, _, err := xterm.GetSize(int(os.Stdout.Fd())); err == nil && cols > 0 && liner.TerminalSupported() {
 		fmt.Print(strings.Repeat(" ", cols), "\r\x1b[K")
 	}
-	line, err := abandonable(ctx, func() (string, error) { return e.liner.Prompt(prompt) })
+	line, err := Abandonable(ctx, func() (string, error) { return e.liner.Prompt(prompt) })
 	if errors.Is(err, liner.ErrPromptAborted) {
 		return "", errInterrupted
 	} else if err != nil {

@@ -13,8 +13,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/cmd/skhost/internal/inspect"
-	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
+	"github.com/skhost/skhost/cmd/skhost/internal/replay"
 	"github.com/skhost/skhost/host"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/luaapi/interp"
@@ -42,15 +41,16 @@ const chunkName = "stdin"
 
 // A REPL is one session. Only Interrupt is safe to call while it runs.
 type REPL struct {
-	cfg     Config
-	api     *luaapi.API
-	session *interp.Session
-	input   lineReader
-	history history
-	journal journal
-	view    view
-	current *term.Terminal         // the one that was used last
-	saved   map[string]savedScript // by path
+	cfg      Config
+	api      *luaapi.API
+	session  *interp.Session
+	input    lineReader
+	history  history
+	script   replay.Script // that .save writes
+	followed []*followed
+	view     view
+	current  *term.Terminal          // the one that was used last
+	saved    map[string]*savedScript // by path
 
 	mu   sync.Mutex
 	stop context.CancelCauseFunc // of the line that is running
@@ -58,9 +58,9 @@ type REPL struct {
 
 // New returns a REPL on a host, which stays the caller's to close.
 func New(h *host.Host, cfg Config) *REPL {
-	r := &REPL{cfg: cfg, api: h.API(), session: h.API().State().NewSession(), saved: map[string]savedScript{}}
+	r := &REPL{cfg: cfg, api: h.API(), session: h.API().State().NewSession(), saved: map[string]*savedScript{}}
 	r.history = history{path: cfg.History, secrets: r.api.Secrets()}
-	r.journal = journal{REPL: r, script: luagen.Script{Secrets: r.api.Secrets()}}
+	r.script.Secrets = r.api.Secrets()
 	r.view = newView(r.api.Secrets())
 	return r
 }
@@ -147,7 +147,8 @@ func (r *REPL) start(ctx context.Context) error {
 		return err
 	}
 	r.api.State().L.SetGlobal("t", r.api.TerminalValue(t))
-	r.journal.script.Spawn(r.cfg.Command, luagen.SpawnOptions{Global: true, Cols: o.Cols, Rows: o.Rows})
+	r.script.Spawn("t", r.cfg.Command, term.Options{Cols: o.Cols, Rows: o.Rows})
+	r.follow(t)
 	r.view.note("t is " + t.Name() + ".")
 	return r.settle(ctx, t)
 }
@@ -217,34 +218,28 @@ func (r *REPL) enter(ctx context.Context, source string) error {
 	if err != nil {
 		return r.api.Explain(err)
 	}
-	r.journal.catchUp(ctx)
-	var steps stepLog
-	r.api.Observe(steps.add)
-	values, err := r.api.State().Call(ctx, c.LFunction)
-	r.api.Observe(nil)
-	if steps.secret {
-		r.forgetSecrets()
-	}
-	if len(steps.used) > 0 {
-		r.current = steps.used[len(steps.used)-1].terminal
+	var values []lua.LValue
+	used, err := r.run(c.source, func() (err error) {
+		values, err = r.api.State().Call(ctx, c.LFunction)
+		return err
+	})
+	if len(used) > 0 {
+		r.current = used[len(used)-1].terminal
 	}
 	if err != nil {
-		r.journal.salvage(&steps)
 		return r.api.Explain(err)
 	}
-	r.journal.keep(c.source, &steps)
-
 	r.view.shown = nil
-	for _, u := range steps.used {
-		if u.stirred {
+	for _, u := range used {
+		if u.fresh {
 			err = errors.Join(err, r.settle(ctx, u.terminal))
 		} else if r.owns(u.terminal) {
 			r.view.changedScreen(u.terminal, r.label(u.terminal))
 		}
 	}
 	// Input methods return their terminal for chaining, and its screen has said it all.
-	if len(values) != 1 || len(steps.used) == 0 || luaapi.TerminalOf(values[0]) == nil {
-		r.view.values(values, func(v lua.LValue) string { return inspect.Value(ctx, r.api, v) })
+	if len(values) != 1 || len(used) == 0 || luaapi.TerminalOf(values[0]) == nil {
+		r.view.values(values, func(v lua.LValue) string { return r.api.Inspect(ctx, v) })
 	}
 	return err
 }

@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
+	"github.com/skhost/skhost/cmd/skhost/internal/replay"
 )
 
 // A savedScript is what .save has written to a file.
 type savedScript struct {
-	script luagen.Script
+	script replay.Script
 	source string
 }
 
@@ -35,30 +35,29 @@ func (r *REPL) save(name string, replace bool) error {
 		return fmt.Errorf("%s exists; choose another name, or replace it with .save! %[1]s", name)
 	}
 	// The script must not end, and with it the programs, before they have dealt with the last input.
-	r.journal.pay("", new(stepLog))
-	if err := r.write(path, r.journal.script); err != nil {
+	for _, f := range r.followed {
+		r.follow(f.terminal).Look()
+	}
+	r.catchUp("")
+	if err := r.write(path, r.script); err != nil {
 		return err
 	}
-	r.view.note(r.journal.script.Saved(name))
+	r.view.note(r.script.Saved(name))
 	return nil
 }
 
 // wrote reports whether a file is as .save left it.
 func (r *REPL) wrote(path string) bool {
-	saved, ok := r.saved[path]
-	if !ok {
-		return false
-	}
 	data, err := os.ReadFile(path)
-	return err == nil && string(data) == saved.source
+	return err == nil && r.saved[path] != nil && string(data) == r.saved[path].source
 }
 
-func (r *REPL) write(path string, script luagen.Script) error {
+func (r *REPL) write(path string, script replay.Script) error {
 	source := script.String()
-	if err := os.WriteFile(path, []byte(source), 0o666); err != nil {
+	if err := replay.Save(path, source, true); err != nil {
 		return err
 	}
-	r.saved[path] = savedScript{script, source}
+	r.saved[path] = &savedScript{script, source}
 	return nil
 }
 

@@ -8,22 +8,19 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/cmd/skhost/internal/luagen"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
 )
 
-// patience is how long a busy program may keep the prompt from the person.
-const patience = time.Second
+// settleLimit is how long a busy program may keep the prompt from the person.
+const settleLimit = time.Second
 
 // settle shows a program's answer to the input that it has just got.
 func (r *REPL) settle(ctx context.Context, t *term.Terminal) error {
 	if r.current = t; !r.owns(t) {
 		return nil
 	}
-	began := time.Now()
-	_, _, err := t.Settle(ctx, term.SettleOptions{Timeout: patience})
-	r.journal.settling(t, began, err == nil)
+	_, _, err := t.Settle(ctx, term.SettleOptions{Timeout: settleLimit})
 	r.view.screen(t, r.label(t))
 	if failure, ok := err.(*term.Error); ok && failure.Kind == term.KindTimeout || ctx.Err() != nil { //nolint:errorlint // a handler's own timeout is wrapped
 		return nil
@@ -52,7 +49,7 @@ func (r *REPL) names() []string {
 func (r *REPL) nameOf(t *term.Terminal) (found string) {
 	for _, name := range r.names() {
 		v := r.session.Get(name)
-		if !luagen.IsName(name) {
+		if !luaapi.IsName(name) {
 			continue
 		} else if luaapi.TerminalOf(v) == t {
 			return name

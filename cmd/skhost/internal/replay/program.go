@@ -1,4 +1,4 @@
-package luagen
+package replay
 
 import (
 	"fmt"
@@ -7,8 +7,7 @@ import (
 	"strings"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
+	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/key"
 )
@@ -23,9 +22,6 @@ type Program struct {
 	name   string
 	sealed int // how many of the script's steps nothing may merge with
 }
-
-// Name returns the script's variable for the terminal.
-func (p *Program) Name() string { return p.name }
 
 func (p *Program) add(st step) {
 	st.program = p
@@ -58,49 +54,34 @@ func (p *Program) Type(text string) {
 	}
 }
 
-// Line adds text and Enter.
-func (p *Program) Line(text string) { p.Type(text + "\n") }
-
-// Key adds presses of chords.
-func (p *Program) Key(chords ...string) {
-	for _, name := range chords {
-		if chord, err := key.Parse(name); err == nil {
-			name = chord.String()
-		}
-		quoted, typed, keys := Quote(name), p.last("type"), p.last("key")
-		switch {
-		case typed != nil && name == "enter":
-			typed.method = "line"
-		case keys != nil && (len(keys.args) < keysPerLine || only(quoted, keys.args[:keysPerLine])):
-			keys.args = append(keys.args, quoted)
-		default:
-			p.add(step{method: "key", args: []string{quoted}})
-		}
+// Key adds a press of a chord.
+func (p *Program) Key(chord string) {
+	quoted, typed, keys := luaapi.Quote(chord), p.last("type"), p.last("key")
+	switch {
+	case typed != nil && chord == "enter":
+		typed.method = "line"
+	case keys != nil && (len(keys.args) < keysPerLine || only(quoted, keys.args[:keysPerLine])):
+		keys.args = append(keys.args, quoted)
+	default:
+		p.add(step{method: "key", args: []string{quoted}})
 	}
 }
 
 // TryKey adds a press of a chord that does not fail if the program has ended.
 func (p *Program) TryKey(chord string) {
-	p.script.Lua(fmt.Sprintf("pcall(%s.key, %[1]s, %s) -- the program may have ended", p.name, Quote(chord)))
+	p.script.Lua(fmt.Sprintf("pcall(%s.key, %[1]s, %s) -- the program may have ended", p.name, luaapi.Quote(chord)))
 }
 
 func only(item string, list []string) bool {
 	return !slices.ContainsFunc(list, func(other string) bool { return other != item })
 }
 
-// Paste adds a paste.
-func (p *Program) Paste(text string) { p.add(step{method: "paste", text: text}) }
-
-// Send adds bytes that go as they are.
-func (p *Program) Send(data string) { p.add(step{method: "send", text: data}) }
-
 // Secret adds a line that the script reads from its environment. The prompt, which may be
 // "", is the text before the cursor, for a request that t:secret would not know by itself.
 func (p *Program) Secret(text, prompt string) {
-	p.script.secrets().Add(text)
 	var options []string
 	if prompt != "" {
-		options = []string{"prompt = " + Quote(prompt)}
+		options = []string{"prompt = " + luaapi.Quote(prompt)}
 	}
 	p.add(step{method: "secret", text: text, args: withOptions(options)})
 }
@@ -112,12 +93,12 @@ func (p *Program) Click(at term.Position, o term.ClickOptions) {
 
 // ClickText adds a click on the first place that shows a text.
 func (p *Program) ClickText(text string, o term.ClickOptions) {
-	p.add(step{method: "click", args: withOptions(held(o.Button, o.Mods), Quote(text))})
+	p.add(step{method: "click", args: withOptions(held(o.Button, o.Mods), luaapi.Quote(text))})
 }
 
 // Mouse adds one mouse event.
 func (p *Program) Mouse(e key.Mouse) {
-	fields := slices.Concat([]string{"action = " + Quote(e.Action.String())}, position(e.Row, e.Col), held(e.Button, e.Mods))
+	fields := slices.Concat([]string{"action = " + luaapi.Quote(e.Action.String())}, position(e.Row, e.Col), held(e.Button, e.Mods))
 	if e.Action == key.Move && e.Button == key.Left { // a move has no button by default
 		fields = append(fields, `button = "left"`)
 	}
@@ -128,10 +109,10 @@ func position(row, col int) []string { return slices.Concat(field("row", row), f
 
 func held(button key.Button, mods key.Mods) (fields []string) {
 	if button != key.Left {
-		fields = append(fields, "button = "+Quote(button.String()))
+		fields = append(fields, "button = "+luaapi.Quote(button.String()))
 	}
 	if mods != 0 {
-		fields = append(fields, "mods = "+Quote(mods.String()))
+		fields = append(fields, "mods = "+luaapi.Quote(mods.String()))
 	}
 	return fields
 }
@@ -153,49 +134,23 @@ func (p *Program) Resize(cols, rows int) {
 	p.last("resize").args = []string{strconv.Itoa(cols), strconv.Itoa(rows)}
 }
 
-// Wait adds a wait for text on the screen, such as a [Cue]. It adds nothing for "".
-func (p *Program) Wait(text string, took time.Duration) { p.wait(text, took) }
-
-// WaitInHistory is Wait for text that may scroll away.
-func (p *Program) WaitInHistory(text string, took time.Duration) {
-	p.wait(text, took, "history = true")
-}
-
-// WaitAtCursor is Wait for a prompt.
-func (p *Program) WaitAtCursor(text string, took time.Duration) {
-	p.wait(text, took, "at_cursor = true")
-}
-
-func (p *Program) wait(text string, took time.Duration, options ...string) {
+// Wait adds a wait for text on the screen, with options as source. It adds nothing for "".
+func (p *Program) Wait(text string, took time.Duration, options ...string) {
 	if last := p.last("wait"); text != "" && (last == nil || last.text != text) {
 		p.add(step{method: "wait", text: text, args: withOptions(append(options, timeout(took)...))})
 	}
 }
 
-// WaitPattern is Wait for a pattern that is given as source. Of the options it takes Gone and History.
-func (p *Program) WaitPattern(source string, o term.WaitOptions, took time.Duration) {
-	var options []string
-	if o.Gone {
-		options = append(options, "gone = true")
-	}
-	if o.History {
-		options = append(options, "history = true")
-	}
+// WaitPattern is Wait for a pattern that is given as source.
+func (p *Program) WaitPattern(source string, took time.Duration, options ...string) {
 	p.Method("wait", withOptions(append(options, timeout(took)...), source)...)
 }
 
-// Started is the stillness after which a silent command is taken to have started.
-const Started = 300 * time.Millisecond
-
-// WaitStarted adds a wait for a busy command that shows no cue, before it is interrupted:
-// for more output if it keeps printing, and else for a still screen.
-func (p *Program) WaitStarted(printing bool, took time.Duration) {
-	if !printing {
-		p.SettleQuiet(Started, 0)
-		return
+// Discard adds the dropping of the unread stream.
+func (p *Program) Discard() {
+	if p.last("discard") == nil {
+		p.add(step{method: "discard"})
 	}
-	p.Method("discard")
-	p.Method("expect", withOptions(timeout(took), `sk.re[[\S]]`)...)
 }
 
 // Settle adds a wait until the program wants input.
@@ -207,7 +162,7 @@ func (p *Program) Settle(took time.Duration) {
 
 // SettleQuiet adds a wait until the screen has been still for a time, even if the program is busy.
 func (p *Program) SettleQuiet(quiet, took time.Duration) {
-	options := append([]string{"quiet = " + number(quiet.Seconds())}, timeout(took)...)
+	options := append([]string{"quiet = " + fmt.Sprint(quiet.Seconds())}, timeout(took)...)
 	p.add(step{method: "settle", args: withOptions(options)})
 }
 
@@ -215,24 +170,11 @@ func (p *Program) SettleQuiet(quiet, took time.Duration) {
 func (p *Program) WaitExit(exit term.Exit, took time.Duration) {
 	check := fmt.Sprintf("code == %d", exit.Code)
 	if exit.Signal != 0 {
-		check = "signal == " + Quote(term.SignalName(exit.Signal))
+		check = "signal == " + luaapi.Quote(term.SignalName(exit.Signal))
 	}
 	wait := step{program: p, method: "wait_exit", args: withOptions(timeout(took))}
 	p.script.Lua(fmt.Sprintf("assert(%s.%s)", wait.source(), check))
 }
 
-// Close adds the closing of the terminal.
-func (p *Program) Close() { p.Method("close") }
-
-// Method adds a call of any method, with its arguments as source; see [Quote] and [Value].
-func (p *Program) Method(name string, args ...string) { p.script.Lua(call(p.name+":"+name, args)) }
-
-// Call is Method for Lua values, such as those of a luaapi.Step. It adds nothing,
-// and returns false, if one of them has no source. Use Secret for t:secret.
-func (p *Program) Call(l *lua.LState, name string, args []lua.LValue) bool {
-	source, ok := Call(l, p.name+":"+name, args)
-	if ok {
-		p.script.Lua(source)
-	}
-	return ok
-}
+// Method adds a call of any method, with its arguments as source.
+func (p *Program) Method(name string, args ...string) { p.script.Lua(Call(p.name+":"+name, args)) }

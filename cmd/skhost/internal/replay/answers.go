@@ -1,4 +1,4 @@
-package record
+package replay
 
 import (
 	"slices"
@@ -102,7 +102,7 @@ func edited(actions []action) (text string) {
 
 // secretFrom returns the first action of the line that is part of a secret, or -1. The
 // kind is answered if t:secret will find the prompt, and else typed.
-func (l line) secretFrom() (from int, kind actionKind, prompt string) {
+func (l line) secretFrom() (from int, kind, prompt string) {
 	for i, a := range l.actions {
 		if !a.password || a.ahead {
 			continue
@@ -179,7 +179,7 @@ func (l line) silentPrompt(text string) string {
 const shortestGuess = 3
 
 // answer returns what stands for the secret, and whether that includes the Enter after it.
-func (l line) answer(from int, kind actionKind, prompt string, secrets *term.Secrets) (actions []action, entered bool) {
+func (l line) answer(from int, kind, prompt string, secrets *term.Secrets) (actions []action, entered bool) {
 	a := l.actions[from]
 	text, more, pastedEnter := strings.Cut(edited(l.actions[from:]), "\n")
 	entered = !pastedEnter && l.ender != nil && l.ender.entersLine()

@@ -1,4 +1,4 @@
-package luagen
+package replay
 
 import (
 	"os"
@@ -15,15 +15,15 @@ import (
 // A cue has at least minLetters, and at most maxCue characters. One with goodLetters is preferred.
 const minLetters, goodLetters, maxCue = 3, 6, 40
 
-// Cue returns text for a replay to wait for: words that are on the screen after an input, were
+// cue returns text for a replay to wait for: words that are on the screen after an input, were
 // not there before it, and can be trusted to come again. It prefers a prompt at the cursor, and
 // then the lowest row. It returns "" rather than the echo of the typed texts, or anything that
 // looks like a time, a number, a path or a name of this machine. before may be nil.
 //
 // Pass screens with their secrets redacted, so that no piece of one is chosen.
-func Cue(before, after *term.Screen, typed ...string) string {
-	j := judge{typed: strings.Join(typed, "\n")}
-	j.typedWords = strings.FieldsFunc(j.typed, func(r rune) bool { return !unicode.IsLetter(r) })
+func cue(before, after *term.Screen, typed ...string) string {
+	f := wordFilter{typed: strings.Join(typed, "\n")}
+	f.typedWords = strings.FieldsFunc(f.typed, func(r rune) bool { return !unicode.IsLetter(r) })
 	old := ""
 	if before != nil {
 		old = string(before.Flatten(term.Region{}).Text)
@@ -33,9 +33,9 @@ func Cue(before, after *term.Screen, typed ...string) string {
 		if strings.Contains(old, after.Line(row)) {
 			continue
 		}
-		for _, phrase := range j.phrases(after, row) {
+		for _, phrase := range f.phrases(after, row) {
 			n := letters(phrase)
-			if n < minLetters || strings.Contains(old, phrase) || strings.Contains(j.typed, phrase) {
+			if n < minLetters || strings.Contains(old, phrase) || strings.Contains(f.typed, phrase) {
 				continue
 			}
 			rank := []int{flag(atCursor(after, row, phrase)), flag(n >= goodLetters), row, n}
@@ -68,8 +68,8 @@ func letters(text string) (n int) {
 	return n
 }
 
-// A judge knows which words a replay may not see again.
-type judge struct {
+// A wordFilter knows which words a replay may not see again.
+type wordFilter struct {
 	typed      string
 	typedWords []string
 }
@@ -92,17 +92,17 @@ var (
 	})
 )
 
-func (j judge) steady(word string) bool {
+func (f wordFilter) steady(word string) bool {
 	core := strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
 	echoes := func(typed string) bool {
 		return typed == core || letters(typed) >= minLetters && strings.Contains(core, typed)
 	}
 	return core != "" && !volatile().MatchString(word) && !slices.Contains(localNames(), core) &&
-		!slices.ContainsFunc(j.typedWords, echoes)
+		!slices.ContainsFunc(f.typedWords, echoes)
 }
 
 // phrases returns the runs of steady words in a row that are one space apart.
-func (j judge) phrases(s *term.Screen, row int) (found []string) {
+func (f wordFilter) phrases(s *term.Screen, row int) (found []string) {
 	line := s.Line(row)
 	if dated().MatchString(line) {
 		return nil
@@ -123,7 +123,7 @@ func (j judge) phrases(s *term.Screen, row int) (found []string) {
 		words[len(words)-1] = ""
 	}
 	for start, end := 0, 0; start < len(words); start = end + 1 {
-		for end = start; end < len(words) && j.steady(words[end]); {
+		for end = start; end < len(words) && f.steady(words[end]); {
 			end++
 		}
 		// The word after a number is often its unit, or a plural that depends on it.

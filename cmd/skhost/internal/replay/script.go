@@ -1,12 +1,11 @@
-// Package luagen writes what was done to programs as a short Lua script that does it
-// again. The REPL, the recorder and the MCP server share it. Nothing in it is safe
-// across goroutines.
-package luagen
+package replay
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,17 +13,17 @@ import (
 
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/atomicfile"
 )
 
-// A Script collects steps. The zero value is empty and ready.
+// A Script collects steps. It needs its Secrets.
 type Script struct {
 	// Secrets never reach the script, even from steps that came before they were known. Where
 	// a string holds one, the script reads it from $SKHOST_SECRET, $SKHOST_SECRET_2 and so
-	// on, and a wait that holds one is left out. It may be nil.
+	// on, and a wait that holds one is left out.
 	Secrets *term.Secrets
 
 	steps []step
-	names []string
 }
 
 // A step is a line of the script, with what its successor needs to merge with it.
@@ -36,64 +35,39 @@ type step struct {
 	notches int
 }
 
-// SpawnOptions are those of sk.spawn. Defaults are left out of the script.
-type SpawnOptions struct {
-	// Name is the variable, by default "t". A number is added to one that is taken.
-	Name string
-	// Global makes the variable a global, for source that expects one.
-	Global     bool
-	Cols, Rows int
-	Dir        string
-	Env        map[string]string
-	Unset      []string
-}
-
-// Spawn adds the start of a program. The argv "/bin/sh", "-c", COMMAND is written as that string.
-func (s *Script) Spawn(argv []string, o SpawnOptions) *Program {
-	var options, env []string
+// Spawn adds the start of a program as the variable t, with the size, folder and Env of the options. The declaration
+// is "local t", or "t" for a global. The argv "/bin/sh", "-c", COMMAND is written as that string.
+func (s *Script) Spawn(declaration string, argv []string, o term.Options) *Program {
+	var options, env, words []string
 	if o.Cols != 0 && o.Cols != 80 || o.Rows != 0 && o.Rows != 24 {
 		options = slices.Concat(field("cols", o.Cols), field("rows", o.Rows))
 	}
 	if o.Dir != "" {
-		options = append(options, "cwd = "+Quote(o.Dir))
+		options = append(options, "cwd = "+luaapi.Quote(o.Dir))
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Env)) {
-		env = append(env, Key(name)+" = "+Quote(o.Env[name]))
-	}
-	for _, name := range o.Unset {
-		env = append(env, Key(name)+" = false")
+		key := name
+		if !luaapi.IsName(name) {
+			key = "[" + luaapi.Quote(name) + "]"
+		}
+		env = append(env, key+" = "+luaapi.Quote(o.Env[name]))
 	}
 	if env != nil {
 		options = append(options, "env = "+braces(env))
 	}
-	command := braces(quoteAll(argv))
+	for _, word := range argv {
+		words = append(words, luaapi.Quote(word))
+	}
+	command := braces(words)
 	if len(argv) == 3 && argv[0] == "/bin/sh" && argv[1] == "-c" {
-		command = Quote(argv[2])
+		command = words[2]
 	}
-	p, scope := s.Program(s.freeName(o.Name)), "local "
-	if o.Global {
-		scope = ""
-	}
-	s.Lua(scope + p.name + " = " + call("sk.spawn", withOptions(options, command)))
-	return p
+	s.Lua(declaration + " = " + Call("sk.spawn", withOptions(options, command)))
+	return s.Program("t")
 }
 
 // Program returns the writer of steps for a terminal that the expression gives when the script runs.
-func (s *Script) Program(expression string) *Program {
-	s.names = append(s.names, expression)
-	return &Program{script: s, name: expression}
-}
-
-func (s *Script) freeName(wanted string) string {
-	if !IsName(wanted) || slices.Contains([]string{"sk", "os", "error", "assert"}, wanted) {
-		wanted = "t"
-	}
-	name := wanted
-	for n := 2; slices.Contains(s.names, name); n++ {
-		name = wanted + strconv.Itoa(n)
-	}
-	return name
-}
+func (s *Script) Program(expression string) *Program { return &Program{script: s, name: expression} }
 
 // Lua adds statements as they are, but for their secrets. "" adds a blank line.
 func (s *Script) Lua(source string) {
@@ -111,30 +85,13 @@ func (s *Script) Comment(text string) {
 	}
 }
 
-// String returns the script so far.
-func (s *Script) String() string {
-	body, v := s.body()
-	if head := v.declarations(); head != nil {
-		return strings.Join(head, "\n") + "\n\n" + body
-	}
-	return body
-}
-
-// Variables lists the environment variables from which the script reads its secrets.
-func (s *Script) Variables() (names []string) {
-	_, v := s.body()
-	for _, text := range v.texts {
-		names = append(names, v.name(text))
-	}
-	return names
-}
-
-func (s *Script) body() (string, *vault) {
-	v := &vault{secrets: s.secrets()}
-	var body strings.Builder
+// Text returns the script so far, and the environment variables from which it reads its secrets.
+func (s *Script) Text() (text string, names []string) {
+	v := &variables{secrets: s.Secrets}
+	var head, body strings.Builder
 	for _, st := range s.steps {
 		switch st.method {
-		case "", "type", "line", "paste", "send", "secret":
+		case "", "type", "line", "secret":
 			body.WriteString(v.conceal(st.source()) + "\n")
 		default: // a key's name or a column is no secret, even if it is spelt like one
 			if !v.holds(st.text) {
@@ -142,14 +99,29 @@ func (s *Script) body() (string, *vault) {
 			}
 		}
 	}
-	return body.String(), v
+	// The declarations come first, so that the script fails before it has started anything.
+	for _, secret := range v.texts {
+		names = append(names, v.name(secret))
+		fmt.Fprintf(&head, `local %s = os.getenv "%[1]s" or error "set %[1]s to the secret that this script types"`+"\n", v.name(secret))
+	}
+	if names != nil {
+		head.WriteString("\n")
+	}
+	return head.String() + body.String(), names
 }
 
-func (s *Script) secrets() *term.Secrets {
-	if s.Secrets == nil {
-		s.Secrets = new(term.Secrets)
+// String is Text without the names.
+func (s *Script) String() string {
+	text, _ := s.Text()
+	return text
+}
+
+// Save writes a script's text to a file, whole or not at all. Unless replace is set, a file that exists is an error that matches fs.ErrExist.
+func Save(path, text string, replace bool) error {
+	if _, err := os.Lstat(path); err == nil && !replace {
+		return &fs.PathError{Op: "write", Path: path, Err: fs.ErrExist}
 	}
-	return s.Secrets
+	return atomicfile.Write(path, []byte(text), 0o666)
 }
 
 func (st step) source() string {
@@ -157,20 +129,20 @@ func (st step) source() string {
 	switch st.method {
 	case "":
 		return st.text
-	case "type", "line", "paste", "send", "secret", "wait":
-		args = append([]string{Quote(st.text)}, args...)
+	case "type", "line", "secret", "wait":
+		args = append([]string{luaapi.Quote(st.text)}, args...)
 	case "scroll":
 		args = []string{strconv.Itoa(st.notches)}
 	case "key":
 		if len(args) > keysPerLine {
-			return fmt.Sprintf("for _ = 1, %d do %s end", len(args), call(st.program.name+":key", args[:1]))
+			return fmt.Sprintf("for _ = 1, %d do %s end", len(args), Call(st.program.name+":key", args[:1]))
 		}
 	}
-	return call(st.program.name+":"+st.method, args)
+	return Call(st.program.name+":"+st.method, args)
 }
 
-// call leaves out the parentheses where Lua lets it.
-func call(function string, args []string) string {
+// Call returns the source of a call, without the parentheses where Lua allows that.
+func Call(function string, args []string) string {
 	if len(args) == 1 && strings.IndexAny(args[0], `"'{`) == 0 {
 		return function + " " + args[0]
 	}
@@ -200,17 +172,12 @@ func timeout(took time.Duration) []string {
 	return nil
 }
 
-func quoteAll(texts []string) (quoted []string) {
-	for _, text := range texts {
-		quoted = append(quoted, Quote(text))
-	}
-	return quoted
-}
+func braces(fields []string) string { return "{ " + strings.Join(fields, ", ") + " }" }
 
 // Saved returns the message for a person whose script is now in a file.
 func (s *Script) Saved(path string) string {
 	message := "Wrote " + path + ". Replay it with: skhost " + path
-	if names := s.Variables(); names != nil {
+	if _, names := s.Text(); names != nil {
 		message += "\nSecrets are left out of it, so first set " + strings.Join(names, " and ") + " in the environment."
 	}
 	return message

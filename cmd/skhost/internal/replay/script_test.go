@@ -1,4 +1,4 @@
-package luagen
+package replay
 
 import (
 	"context"
@@ -50,7 +50,7 @@ func TestQuoteLoadsBack(t *testing.T) {
 	api := newAPI(t)
 	rapid.Check(t, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
-		quoted := Quote(text)
+		quoted := luaapi.Quote(text)
 		if got := eval(t, api, "return "+quoted); got != lua.LString(text) {
 			t.Fatalf("%s loads as %q", quoted, got)
 		}
@@ -63,7 +63,7 @@ func TestQuoteLoadsBack(t *testing.T) {
 func TestCommentsStayComments(t *testing.T) {
 	api := newAPI(t)
 	rapid.Check(t, func(t *rapid.T) {
-		var s Script
+		s := Script{Secrets: new(term.Secrets)}
 		s.Comment("[[" + awkwardText().Draw(t, "text") + "\rreturn 1\nreturn 2")
 		if got := eval(t, api, s.String()+"return 3"); got != lua.LNumber(3) {
 			t.Fatalf("%q gives %v", s.String(), got)
@@ -77,12 +77,12 @@ func TestValue(t *testing.T) {
 		"nil", "true", "0.1", "-3", "1e+300", "math.huge", `"世界\e\x00\xff"`, `'say "hi"'`, "{}", `sk.re[[\d+]]`,
 		`{ "yes", sk.EOF, timeout = 2, ["end"] = { row = 1 }, [0.5] = false }`,
 	} {
-		if got, ok := Value(api.State().L, eval(t, api, "return "+source)); got != source || !ok {
+		if got, ok := luaapi.Source(eval(t, api, "return "+source)); got[0] != source || !ok {
 			t.Errorf("%s is written as %s, %v", source, got, ok)
 		}
 	}
 	for _, source := range []string{"return { print }", "local t = {} t[1] = t return t", "return sk.emulator()", "return io.stdout"} {
-		if got, ok := Value(api.State().L, eval(t, api, source)); ok {
+		if got, ok := luaapi.Source(eval(t, api, source)); ok {
 			t.Errorf("%s is written as %s", source, got)
 		}
 	}
@@ -99,14 +99,20 @@ func wantScript(t *testing.T, s *Script, want string) {
 }
 
 func TestStepsMerge(t *testing.T) {
-	var s Script
-	p := s.Spawn([]string{"vim", "a b"}, SpawnOptions{Cols: 80, Rows: 24})
-	q := s.Spawn([]string{"/bin/sh", "-c", "ls | less"}, SpawnOptions{Cols: 100, Rows: 24, Dir: "src", Env: map[string]string{"A-B": "1"}, Unset: []string{"C"}})
+	s := Script{Secrets: new(term.Secrets)}
+	p := s.Spawn("local t", []string{"vim", "a b"}, term.Options{Cols: 80, Rows: 24})
+	s.Spawn("t2", []string{"/bin/sh", "-c", "ls | less"}, term.Options{Cols: 100, Rows: 24, Dir: "src", Env: map[string]string{"A-B": "1"}})
+	q := s.Program("t2")
 	p.Type("i")
 	p.Type(`"世界"`)
-	p.Key("Enter", "Enter", "Esc")
-	q.Key(strings.Fields(strings.Repeat("down ", 9) + "up")...)
-	p.Line("a\nb")
+	for _, chord := range []string{"enter", "enter", "escape"} {
+		p.Key(chord)
+	}
+	for range 9 {
+		q.Key("down")
+	}
+	q.Key("up")
+	p.Type("a\nb\n")
 	p.Wait("", 0)
 	p.Wait("done", 4*time.Second)
 	p.Settle(0)
@@ -118,12 +124,12 @@ func TestStepsMerge(t *testing.T) {
 	p.Resize(100, 30)
 	p.Click(term.Position{Row: 2, Col: 3}, term.ClickOptions{Button: key.Right})
 	p.Mouse(key.Mouse{Action: key.Move, Row: 2, Col: 4})
-	p.Paste("x\ny")
+	p.Method("paste", luaapi.Quote("x\ny"))
 	p.WaitExit(term.Exit{Code: 3}, 0)
 	q.WaitExit(term.Exit{Signal: syscall.SIGINT}, time.Minute)
 	wantScript(t, &s, `
 local t = sk.spawn { "vim", "a b" }
-local t2 = sk.spawn("ls | less", { cols = 100, rows = 24, cwd = "src", env = { ["A-B"] = "1", C = false } })
+t2 = sk.spawn("ls | less", { cols = 100, rows = 24, cwd = "src", env = { ["A-B"] = "1" } })
 t:line 'i"世界"'
 t:key("enter", "escape")
 for _ = 1, 9 do t2:key "down" end
@@ -144,11 +150,13 @@ assert(t2:wait_exit { timeout = 180 }.signal == "INT")
 }
 
 func TestSecretsStayOut(t *testing.T) {
-	var s Script
+	s := Script{Secrets: new(term.Secrets)}
+	s.Secrets.Add("hunter*2")
+	s.Secrets.Add("4711")
 	p := s.Program("t")
 	s.Lua(`pw = "hun\x74er*2" -- hunter*2`)
 	p.Wait("try hunter*2", 0)
-	p.Line("login -p hunter*2 now")
+	p.Type("login -p hunter*2 now\n")
 	p.Secret("hunter*2", "")
 	p.Secret("4711", "Code:")
 	s.Lua("f(4711, 47110, [==[4711]==])")
@@ -171,7 +179,7 @@ func TestConcealedSourceMeansTheSame(t *testing.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.StringMatching(`[a"'\\\]世\n-]+`), 2, 3).Draw(t, "around"), secret)
 		s := Script{Secrets: new(term.Secrets)}
 		s.Secrets.Add(secret)
-		s.Lua("return tostring " + Quote(text))
+		s.Lua("return tostring " + luaapi.Quote(text))
 		if got := eval(t, api, s.String()); got != lua.LString(text) || strings.Contains(s.String(), "s3") {
 			t.Fatalf("%s gives %q, want %q", s.String(), got, text)
 		}
@@ -202,7 +210,7 @@ func TestCue(t *testing.T) {
 			emu.Feed([]byte(strings.ReplaceAll(text, "\n", "\r\n")))
 			return &term.Screen{Screen: emu.Screen()}
 		}
-		if got := Cue(show(c.before), show(c.output), c.typed); got != c.want {
+		if got := cue(show(c.before), show(c.output), c.typed); got != c.want {
 			t.Errorf("the cue in %q is %q, want %q", c.output, got, c.want)
 		}
 	}

@@ -1,0 +1,185 @@
+package replay
+
+import (
+	"bytes"
+	"context"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/key"
+)
+
+// A hand is a person's turn at a terminal.
+type hand struct {
+	partial []byte // the start of a sequence or a paste
+	input   chan struct{}
+}
+
+// decode finds no actions without a hand: that is Lua's own t:interact.
+func (h *hand) decode(e term.Event) (actions []action) {
+	if h != nil {
+		actions, h.partial = decode(append(h.partial, e.Data...), e.Screen.Modes)
+	}
+	return actions
+}
+
+func (h *hand) sent() {
+	select {
+	case h.input <- struct{}{}:
+	default:
+	}
+}
+
+// Interact is t.Interact, whose OnInput and OnResize it sets. What the person does is
+// written even when there is an error.
+func (p *Planner) Interact(ctx context.Context, o term.InteractOptions) error {
+	defer p.ByHand()()
+	o.OnInput, o.OnResize = func([]byte) { p.Look() }, func(int, int) { p.Look() }
+	return p.terminal.Interact(ctx, o)
+}
+
+// ByHand takes the bytes that are sent from now on for a person's keyboard, until done writes what they
+// did. Call Look before each. What was typed at a password prompt is added to the terminal's secrets.
+func (p *Planner) ByHand() (done func()) {
+	p.Salvage()
+	h := &hand{input: make(chan struct{}, 1)}
+	h.sent()
+	p.mu.Lock()
+	p.hand = h
+	p.mu.Unlock()
+	// It settles as a replay would, and so learns whether a replay can.
+	ctx, cancel := context.WithCancel(context.Background())
+	var settling sync.WaitGroup
+	settling.Go(func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-h.input:
+				_ = p.terminal.Type(ctx, "") // its turn comes once the input has gone
+				_, _, _ = p.terminal.Settle(ctx, term.SettleOptions{Timeout: term.Forever})
+			}
+		}
+	})
+	return func() {
+		cancel()
+		settling.Wait()
+		p.Look()
+		p.mu.Lock()
+		p.hand = nil
+		p.mu.Unlock()
+		actions, end, _ := p.take()
+		actions, p.early = findSecrets(actions, end, p.terminal.Secrets())
+		actions = dropTypos(actions, end)
+		sure := len(actions)
+		for end.state == term.Ended && sure > 1 && isImpatient(actions[sure-1], actions[sure-2]) {
+			sure--
+		}
+		p.person = true
+		p.write(actions, sure)
+		p.reach(end)
+		p.person = false
+	}
+}
+
+const escape = "\x1b"
+
+// decode returns the actions in what a terminal sent, and the rest if that ends in the
+// middle of one. Replies to queries, key releases and a hovering mouse are no actions.
+func decode(input []byte, modes key.Modes) (actions []action, rest []byte) {
+	for len(input) > 0 {
+		e, n := key.Decode(input, modes)
+		if isBareEscape(input, e, n, modes) {
+			actions, input = append(actions, action{kind: pressed, text: "escape"}), input[1:]
+			continue
+		}
+		if n == 0 {
+			return actions, input
+		}
+		switch e.Kind {
+		case key.TextEvent:
+			actions = append(actions, action{kind: typed, text: e.Text})
+		case key.ChordEvent:
+			if e.Text != "" {
+				actions = append(actions, action{kind: typed, text: e.Text})
+			} else if !e.Release && !isModifier(e.Chord) {
+				actions = append(actions, action{kind: pressed, text: e.Chord.String()})
+			}
+		case key.PasteEvent:
+			actions = append(actions, action{kind: pasted, text: e.Text})
+		case key.MouseEvent:
+			if e.Mouse.Action != key.Move || e.Mouse.Button != key.NoButton {
+				actions = append(actions, action{kind: pointed, mouse: e.Mouse})
+			}
+		case key.UnknownEvent:
+			actions = append(actions, action{kind: sent, text: string(input[:n])})
+		case key.ReportEvent:
+		}
+		input = input[n:]
+	}
+	return actions, nil
+}
+
+// isModifier reports whether a chord is Shift or its like going down, as the Kitty protocol can tell.
+func isModifier(c key.Chord) bool {
+	name := c.String()
+	return (strings.HasSuffix(name, "_left") || strings.HasSuffix(name, "_right")) && !strings.Contains(name, "numpad_")
+}
+
+// isBareEscape reports whether input starts with an Escape from a terminal that lacks the
+// keyboard mode that the program asked for. With a key close behind, that reads as an Alt
+// chord, which a replay would encode in a way that the program takes for something else.
+func isBareEscape(input []byte, e key.Event, n int, modes key.Modes) bool {
+	if string(input) == escape {
+		return true
+	}
+	if e.Kind != key.ChordEvent || !bytes.HasPrefix(input, []byte(escape)) || n < 2 || n > 2 && (input[1] == '[' || input[1] == 'O') {
+		return false
+	}
+	press, _ := e.Chord.Encode(modes)
+	return !bytes.Equal(press, input[:n])
+}
+
+// isImpatient reports whether an action is one more Enter or interrupt for a busy program.
+// If that then ends, it may do so in a replay before it gets the key.
+func isImpatient(a, before action) bool {
+	return !a.ready() && (interrupts(a) && interrupts(before) || a.is("enter") && before.kind == pressed && (a.length > slow || !before.ready()))
+}
+
+// dropTypos leaves out each Backspace that the screen shows to have taken back the character
+// typed before it, and that character. Any other Backspace stays, since it may be a command.
+func dropTypos(actions []action, end *pause) (kept []action) {
+	for i, a := range actions {
+		after := end
+		if i+1 < len(actions) {
+			after = actions[i+1].pause
+		}
+		if last := len(kept) - 1; a.is("backspace") && !a.hurried && last >= 0 && kept[last].kind == typed && !kept[last].hurried {
+			typo := &kept[last]
+			_, size := utf8.DecodeLastRuneInString(typo.text)
+			left, rest := leftOfCursor(typo.screen), typo.text[:len(typo.text)-size]
+			if leftOfCursor(a.screen) == left+typo.text && leftOfCursor(after.screen) == left+rest && erased(a.screen, after.screen, typo.text) {
+				if typo.text = rest; rest == "" {
+					kept = kept[:last]
+					if i+1 < len(actions) { // the next input now ends the pause that the typo did
+						next := actions[i+1].pause
+						resumed := *typo.pause
+						resumed.screen = next.screen
+						*next = resumed
+					}
+				}
+				continue
+			}
+		}
+		kept = append(kept, a)
+	}
+	return kept
+}
+
+// erased tells a deletion from a move of the cursor.
+func erased(before, after *term.Screen, text string) bool {
+	row := before.Cursor.Row
+	return after.Cursor.Row == row && (after.Line(row) != before.Line(row) || strings.HasSuffix(text, " ") && len(after.Line(row)) <= len(leftOfCursor(after)))
+}
