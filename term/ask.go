@@ -47,7 +47,7 @@ func (t *Terminal) askFirst(ctx context.Context, line string, prompt Pattern, li
 			return err
 		}
 		// Without proof that the program is waiting, its last prompt may still be on the way.
-		if !in.seen.idle() && !in.seen.over {
+		if !in.seen.Idle() && !in.seen.Over {
 			o := WaitOptions{AtCursor: true, Timeout: max(min(t.opts.Ready, limit), 1)}
 			if _, err := t.WithoutHandlers().Wait(ctx, Any(prompt, Timeout(), EOF()), o); err != nil {
 				return err
@@ -56,7 +56,7 @@ func (t *Terminal) askFirst(ctx context.Context, line string, prompt Pattern, li
 		t.Discard()
 		screen := t.Screen()
 		t.mu.Lock()
-		t.leads.learn(screen, prompt)
+		t.leads.Learn(screen.Screen, prompt)
 		t.mu.Unlock()
 		return in.lines(line+"\n", Pace{}, true)
 	})
@@ -82,7 +82,7 @@ func (a *asking) next(line string) error {
 	if err != nil {
 		return err
 	}
-	whole := wholeLines(output)
+	whole := output[:strings.LastIndexByte(output, '\n')+1]
 	if found, ok := a.prompt.Find([]byte(output), func(_, end int) bool { return end > len(whole) }); ok {
 		a.keep(output[:found.Start], found.Index)
 	} else {
@@ -95,5 +95,5 @@ func (a *asking) next(line string) error {
 func (a *asking) keep(before string, index int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.replies.WriteString(a.leads.trim(before, a.prompt, index, a.output))
+	a.replies.WriteString(a.leads.Trim(before, a.prompt, index, a.output))
 }

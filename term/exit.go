@@ -14,7 +14,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/skhost/skhost/term/internal/backend"
 	"github.com/skhost/skhost/term/suggest"
+	"github.com/skhost/skhost/term/timing"
 )
 
 // Exit is how a program ended.
@@ -57,22 +59,29 @@ func ParseSignal(name string) (syscall.Signal, error) {
 	return 0, failf(KindUsage, "unknown signal %q%s", name, suggest.Hint(short, known))
 }
 
-// exited runs once the program is reaped. All that it wrote is in the pty by then,
-// so there is no need to wait for an end of file that a background job could put off.
-func (t *Terminal) exited(status syscall.WaitStatus) {
+// exited runs once the other end has ended, and all that it wrote can be read.
+func (t *Terminal) exited(end backend.End) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.catchUp()
-	t.pty.closeSlave()
-	t.exit = &Exit{Code: status.ExitStatus()}
-	if status.Signaled() {
-		t.exit.Signal = status.Signal()
-	}
+	t.exit, t.broken = &Exit{Code: end.Code, Signal: end.Signal}, end.Err
 	t.emu.Release()
-	t.forgetEchoes()
+	t.echoes.Reset()
 	t.stream.Finish()
 	t.emit(Event{Kind: EventExit, Exit: *t.exit})
 	t.announce()
+}
+
+// ending says how the program ended, which it has.
+func (t *Terminal) ending() string {
+	switch exit, _ := t.Exit(); {
+	case t.broken != nil:
+		return fmt.Sprintf("%s broke (%v)", t.name, t.broken)
+	case t.conn != nil:
+		return t.name + " ended"
+	default:
+		return t.name + " " + exit.String()
+	}
 }
 
 // Alive reports whether the program is still running.
@@ -92,7 +101,7 @@ func (t *Terminal) Exit() (Exit, bool) {
 }
 
 // Done is closed soon after the program has ended and its output is read.
-func (t *Terminal) Done() <-chan struct{} { return t.child.Done() }
+func (t *Terminal) Done() <-chan struct{} { return t.backend.Done() }
 
 // WaitExit waits until the program has ended and all its output is read. It takes a timeout, by default the terminal's.
 func (t *Terminal) WaitExit(ctx context.Context, timeout ...time.Duration) (_ Exit, err error) {
@@ -119,7 +128,7 @@ func (t *Terminal) Signal(sig syscall.Signal) error {
 		return err
 	}
 	t.report(Event{Kind: EventInput, Action: "signal", Text: SignalName(sig)})
-	switch err := t.child.Signal(sig); {
+	switch err := t.backend.Signal(sig); {
 	case errors.Is(err, os.ErrProcessDone):
 		<-t.Done()
 		return t.gone(action)
@@ -130,19 +139,22 @@ func (t *Terminal) Signal(sig syscall.Signal) error {
 }
 
 // Terminate sends SIGTERM, and SIGKILL if the program outlasts the grace period,
-// by default half a second. It returns as WaitExit does.
+// by default half a second. A connection is hung up. It returns as WaitExit does.
 func (t *Terminal) Terminate(ctx context.Context, grace ...time.Duration) (Exit, error) {
+	if t.conn != nil {
+		t.backend.HangUp()
+	}
 	// What could not be signalled has either exited or will be reported by the last wait.
-	_, _ = t.child.Signal(syscall.SIGTERM), t.child.Signal(syscall.SIGCONT)
-	timer := time.NewTimer(cmp.Or(option(grace), 500*time.Millisecond))
+	_, _ = t.backend.Signal(syscall.SIGTERM), t.backend.Signal(syscall.SIGCONT)
+	timer := time.NewTimer(cmp.Or(option(grace), timing.Terminate))
 	defer timer.Stop()
 	select {
 	case <-t.Done():
 	case <-ctx.Done():
 	case <-timer.C:
-		_ = t.child.Signal(syscall.SIGKILL)
+		_ = t.backend.Signal(syscall.SIGKILL)
 	}
-	return t.WaitExit(ctx, max(t.opts.Timeout, 5*time.Second))
+	return t.WaitExit(ctx, max(t.opts.Timeout, timing.Timeout/2))
 }
 
 // Close ends the program and, unless Options.Keep is set, all its descendants. It
@@ -154,10 +166,11 @@ func (t *Terminal) Close() (err error) {
 		t.catchUp()
 		t.closed = true
 		t.dropHandlers()
+		t.resumeReading()
 		t.announce()
 		t.mu.Unlock()
 
-		err = t.child.End(t.hangUp)
+		err = t.backend.Close()
 		if !t.Alive() {
 			t.workers.Wait()
 		}
@@ -181,21 +194,4 @@ func CloseAll(terminals ...*Terminal) error {
 	}
 	group.Wait()
 	return errors.Join(errs...)
-}
-
-// hangUp lets go of the pty, which sends SIGHUP to a program that still has it.
-func (t *Terminal) hangUp() {
-	t.mu.Lock()
-	t.pty.fd = -1
-	t.pty.closeSlave()
-	if t.exit != nil {
-		t.emit(Event{Kind: EventClose})
-	}
-	t.resumeReading()
-	parked := t.reading.parked
-	t.mu.Unlock()
-	if parked != nil {
-		parked.Close() // outside the lock, since it waits for the reader
-	}
-	t.pty.master.Close()
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term/match"
+	"github.com/skhost/skhost/term/timing"
 )
 
 // ExpectOptions adjust Expect.
@@ -59,7 +60,7 @@ func ExpectAny(ctx context.Context, cases []Case, options ...ExpectOptions) (_ *
 			}
 			live = live || state != ended
 			if state == held {
-				pause = max(2*time.Millisecond, time.Since(w.began)/2)
+				pause = max(timing.Burst, time.Since(w.began)/2)
 			}
 		}
 		if expired || !live {
@@ -78,7 +79,7 @@ func ExpectAny(ctx context.Context, cases []Case, options ...ExpectOptions) (_ *
 		}
 		if pause != Forever && !w.signalled {
 			for _, s := range searches {
-				s.Terminal.look() // which frees what is held if the program is idle
+				s.Terminal.observe() // which frees what is held if the program is idle
 			}
 		}
 	}

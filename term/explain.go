@@ -17,7 +17,7 @@ func (t *Terminal) fail(kind Kind, message string, notes ...string) *Error {
 	if kind != KindExited && kind != KindClosed {
 		_, doing := t.State()
 		notes = append(notes, doing)
-		if n := t.look().unread; n == 1 {
+		if n := t.look().Unread; n == 1 {
 			notes = append(notes, "1 typed byte is unread.")
 		} else if n > 1 {
 			notes = append(notes, fmt.Sprintf("%d typed bytes are unread.", n))
@@ -39,8 +39,7 @@ func (t *Terminal) endedFirst(w *waiter, what string, notes ...string) error {
 	if t.isClosed() {
 		return t.gone("wait for " + what)
 	}
-	exit, _ := t.Exit()
-	return t.fail(KindExited, fmt.Sprintf("%s %s after %s of waiting for %s", t.name, exit, seconds(time.Since(w.began)), what), notes...)
+	return t.fail(KindExited, fmt.Sprintf("%s after %s of waiting for %s", t.ending(), seconds(time.Since(w.began)), what), notes...)
 }
 
 // gone returns the error for an action on a terminal that is closed or whose program has ended, or nil.
@@ -48,8 +47,8 @@ func (t *Terminal) gone(action string) error {
 	if t.isClosed() {
 		return t.fail(KindClosed, fmt.Sprintf("cannot %s: the terminal is closed", action))
 	}
-	if exit, done := t.Exit(); done {
-		return t.fail(KindExited, fmt.Sprintf("cannot %s: %s %s", action, t.name, exit))
+	if !t.Alive() {
+		return t.fail(KindExited, fmt.Sprintf("cannot %s: %s", action, t.ending()))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/skhost/skhost/term/timing"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -69,8 +70,8 @@ type FrameReader struct {
 // FrameReader starts a series of frames.
 func (t *Terminal) FrameReader(options ...FrameOptions) *FrameReader {
 	o := option(options)
-	o.MinInterval, o.MaxInterval = cmp.Or(o.MinInterval, 16*time.Millisecond), cmp.Or(o.MaxInterval, 250*time.Millisecond)
-	o.Quiesce, o.Timeout = cmp.Or(o.Quiesce, 8*time.Millisecond), cmp.Or(o.Timeout, t.opts.Timeout)
+	o.MinInterval, o.MaxInterval = cmp.Or(o.MinInterval, timing.FrameGap), cmp.Or(o.MaxInterval, timing.Heartbeat)
+	o.Quiesce, o.Timeout = cmp.Or(o.Quiesce, timing.FrameRest), cmp.Or(o.Timeout, t.opts.Timeout)
 	return &FrameReader{t: t, opts: o}
 }
 
@@ -87,7 +88,7 @@ func (f *FrameReader) Next(ctx context.Context) (Frame, bool, error) {
 			return Frame{}, false, err
 		}
 		t.mu.Lock()
-		screen, output, exit := t.visible(), t.traffic.last, t.exit
+		screen, output, exit := t.visible(), t.traffic.Last, t.exit
 		t.mu.Unlock()
 		reason, due := f.next(screen, output, exit)
 		if due <= 0 {
@@ -132,7 +133,7 @@ func (f *FrameReader) next(s *vt.Screen, output time.Time, exit *Exit) (FrameRea
 		return FrameCrashed, 0
 	case exit != nil:
 		return FrameExited, 0
-	case s.Cursor != f.last.Cursor || len(changedRows(f.last, s, Mask{})) > 0:
+	case s.Cursor != f.last.Cursor || len(f.last.ChangedRows(s)) > 0:
 		return FrameChange, rested
 	}
 	return FrameHeartbeat, latest

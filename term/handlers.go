@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skhost/skhost/term/internal/backend"
 	"github.com/skhost/skhost/term/internal/stream"
 	"github.com/skhost/skhost/term/match"
 )
@@ -24,7 +25,9 @@ func NewHandlers() *Handlers { return new(Handlers) }
 
 // Sleep lets time pass, and runs handlers as they fall due.
 func (h *Handlers) Sleep(ctx context.Context, d time.Duration) error {
-	return newWaiter(ctx, d, h).sleep()
+	w := newWaiter(ctx, d, backend.Nap)
+	w.handlers = h
+	return w.sleep()
 }
 
 // WithoutHandlers returns a view of the same terminal whose waits run no handlers, for a goroutine on which they would not be safe.
@@ -129,7 +132,7 @@ func (h *Handlers) post(t *Terminal) {
 	if !slices.Contains(h.queue, t) {
 		h.queue = append(h.queue, t)
 	}
-	notify(h.posted)
+	backend.Notify(h.posted)
 }
 
 // due returns a channel that is ready when there are handlers to run. Like pending and run, it allows a nil h.
@@ -144,7 +147,7 @@ func (h *Handlers) due() <-chan struct{} {
 	}
 	if h.posted == nil {
 		if h.posted = make(chan struct{}, 1); len(h.queue) > 0 {
-			notify(h.posted)
+			backend.Notify(h.posted)
 		}
 	}
 	return h.posted

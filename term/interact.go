@@ -3,18 +3,12 @@ package term
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"sync"
-	"syscall"
 
-	"golang.org/x/sys/unix"
-	xterm "golang.org/x/term"
-
+	"github.com/skhost/skhost/term/internal/backend"
 	"github.com/skhost/skhost/term/key"
 	"github.com/skhost/skhost/term/render"
 	"github.com/skhost/skhost/term/vt"
@@ -48,54 +42,38 @@ func (t *Terminal) Interact(ctx context.Context, options ...InteractOptions) err
 	if t.isClosed() {
 		return t.gone("interact")
 	}
-	fd := int(o.In.Fd())
-	saved, err := xterm.MakeRaw(fd)
+	keyboard, err := backend.OpenKeyboard(o.In)
 	if err != nil {
-		return failf(KindUsage, "cannot hand over to a person: the input is not a terminal (%w)", err)
+		return failf(KindUsage, "cannot hand over to a person: %w", err)
 	}
-	defer xterm.Restore(fd, saved) //nolint:errcheck // it fails only if that terminal has gone
-	// A read cannot be cancelled, so the loop selects on a pipe as well.
-	stopped, stop, err := os.Pipe()
-	if err != nil {
-		return failf(KindIO, "cannot hand over to a person: %w", err)
-	}
-	defer stopped.Close()
-
+	defer keyboard.Restore()
 	before := t.Screen()
 	defer t.followSize(before.Cols, before.Rows, nil)
-	resized := make(chan os.Signal, 1)
-	signal.Notify(resized, syscall.SIGWINCH)
-	defer signal.Stop(resized)
 	follow := func() {
-		if cols, rows, err := xterm.GetSize(fd); err == nil {
-			t.followSize(cols, rows, o.OnResize)
-		}
+		cols, rows := keyboard.Size()
+		t.followSize(cols, rows, o.OnResize)
 	}
 	follow()
 	if err := t.attach(o.Out); err != nil {
-		stop.Close()
 		return err
 	}
 	defer t.detach()
 
 	session, leave := context.WithCancel(ctx)
-	var background sync.WaitGroup
-	defer background.Wait()
 	defer leave()
-	background.Go(func() {
-		defer stop.Close()
-		for {
-			select {
-			case <-resized:
-				follow()
-			case <-t.Done():
-				return
-			case <-session.Done():
-				return
-			}
+	go func() {
+		select {
+		case <-t.Done():
+			leave()
+		case <-session.Done():
 		}
-	})
-	return cmp.Or(t.forward(session, fd, int(stopped.Fd()), escape, o), ctx.Err())
+	}()
+	var failed error
+	err = keyboard.Follow(session, func(data []byte) (more bool) {
+		more, failed = t.forward(session, data, escape, o)
+		return more
+	}, follow)
+	return cmp.Or(err, failed, ctx.Err())
 }
 
 func (t *Terminal) followSize(cols, rows int, tell func(cols, rows int)) {
@@ -107,39 +85,26 @@ func (t *Terminal) followSize(cols, rows int, tell func(cols, rows int)) {
 	}
 }
 
-// forward passes the person's input on until the escape chord, its end, or stop becoming readable.
-func (t *Terminal) forward(ctx context.Context, fd, stop int, escape key.Chord, o InteractOptions) error {
-	buf := make([]byte, readSize)
-	for {
-		ready, err := awaitFD(fd, readable, stop, Forever)
-		if !ready {
-			return err
-		}
-		n, err := unix.Read(fd, buf)
-		if errors.Is(err, unix.EINTR) || errors.Is(err, unix.EAGAIN) {
-			continue
-		}
-		data, leaving := buf[:max(n, 0)], n <= 0
-		if at := chordIn(data, escape, t.Screen().Modes); at >= 0 && !o.NoEscape {
-			data, leaving = data[:at], true
-		}
-		if len(data) > 0 && o.OnInput != nil {
-			o.OnInput(data)
-		}
-		// A person can see for themselves when a line is too long.
-		err = t.withInput(ctx, "type", func(in *input) error {
-			if len(data) > 0 {
-				in.tell(Event{Action: "person", Data: data})
-			}
-			return in.putBytes(data)
-		})
-		if leaving || !t.Alive() {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
+// forward passes one read of the person's input on, up to the escape chord.
+func (t *Terminal) forward(ctx context.Context, data []byte, escape key.Chord, o InteractOptions) (more bool, err error) {
+	more = true
+	if at := chordIn(data, escape, t.Screen().Modes); at >= 0 && !o.NoEscape {
+		data, more = data[:at], false
 	}
+	if len(data) == 0 {
+		return more, nil
+	}
+	if o.OnInput != nil {
+		o.OnInput(data)
+	}
+	err = t.withInput(ctx, "type", func(in *input) error {
+		in.tell(Event{Action: "person", Data: data})
+		return in.putBytes(data) // a person can see for themselves when a line is too long
+	})
+	if !more || !t.Alive() {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // chordIn returns the offset at which input holds a press of the chord, or -1.

@@ -37,17 +37,12 @@ func (m Mask) Covers(s *Screen) func(row, col int) bool {
 
 // changedRows lists the rows of b that differ from those of a outside the mask.
 // Covered cells are left out, so "9%" may become "10%" and push the rest along.
-func changedRows(a, b *vt.Screen, mask Mask) []int {
-	var rows []int
-	for row := 1; row <= b.Rows && a != b; row++ {
-		if a.Cols != b.Cols || a.Rows != b.Rows || !a.SameRow(b, row) {
-			rows = append(rows, row)
-		}
+func (m Mask) changedRows(a, b *vt.Screen) []int {
+	rows := a.ChangedRows(b)
+	if len(rows) == 0 {
+		return nil
 	}
-	if len(rows) == 0 || mask.empty() {
-		return rows
-	}
-	coversA, coversB := mask.Covers(&Screen{a}), mask.Covers(&Screen{b})
+	coversA, coversB := m.Covers(&Screen{a}), m.Covers(&Screen{b})
 	return slices.DeleteFunc(rows, func(row int) bool {
 		return slices.Equal(uncovered(a, row, coversA), uncovered(b, row, coversB))
 	})

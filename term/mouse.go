@@ -26,7 +26,7 @@ func (in *input) mouse(e key.Mouse) error {
 	if err := in.gone(in.action); err != nil {
 		return err
 	}
-	if s := in.seen.screen; e.Row < 1 || e.Row > s.Rows || e.Col < 1 || e.Col > s.Cols {
+	if s := in.seen.Screen; e.Row < 1 || e.Row > s.Rows || e.Col < 1 || e.Col > s.Cols {
 		return failf(KindUsage, "row %d, column %d is outside the screen of %d rows and %d columns", e.Row, e.Col, s.Rows, s.Cols)
 	}
 	data, err := e.Encode(in.modes())
@@ -35,7 +35,7 @@ func (in *input) mouse(e key.Mouse) error {
 		failure.Err = err
 		return failure
 	}
-	in.typist.pointer = Position{e.Row, e.Col}
+	in.keyboard.pointer = Position{e.Row, e.Col}
 	in.tell(Event{Action: "mouse", Mouse: e})
 	return in.put(data)
 }
@@ -67,7 +67,7 @@ func (t *Terminal) Scroll(ctx context.Context, n int) error {
 			if err := in.await(); err != nil {
 				return err
 			}
-			at, s := in.typist.pointer, in.seen.screen
+			at, s := in.keyboard.pointer, in.seen.Screen
 			if at.Row == 0 || at.Row > s.Rows || at.Col > s.Cols {
 				at = Position{(s.Rows + 1) / 2, (s.Cols + 1) / 2}
 			}

@@ -24,6 +24,8 @@ const (
 // Options configure a terminal. The zero value is an 80x24 terminal with the defaults given here.
 type Options struct {
 	Cols, Rows int
+	Name       string // for messages, in place of the program's
+	Newline    string // what Enter sends, in place of "\r"
 	// Dir is the program's working directory, by default this process's.
 	Dir string
 	// Environ is the environment to start from, by default this process's; an empty,

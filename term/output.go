@@ -3,20 +3,39 @@ package term
 import (
 	"time"
 
+	"github.com/skhost/skhost/term/internal/backend"
+	"github.com/skhost/skhost/term/timing"
 	"github.com/skhost/skhost/term/vt"
 )
 
+// display is the emulator, and the synchronized update that is open on it.
+type display struct {
+	emu       *lagging
+	undrawn   bool // the emulator was behind at the last read
+	held      *vt.Screen
+	heldUntil time.Time
+}
+
+// visible returns the screen that a person would see.
+func (d *display) visible() *vt.Screen {
+	if held := d.emu.Held(); held != nil {
+		return held
+	}
+	return d.emu.Screen()
+}
+
+// absorb takes one read to the listeners, through the echo filter to the emulator and the stream, and to the searches.
 func (t *Terminal) absorb(p []byte) {
-	t.traffic.count++
-	t.traffic.last = time.Now()
+	t.traffic.Count++
+	t.traffic.Last = time.Now()
 	t.emit(Event{Kind: EventOutput, Data: p})
 	if t.person != nil {
 		_, _ = t.person.Write(p) // if that terminal has gone, Interact finds out when it reads
 	}
-	t.feed(t.followEchoes(p))
+	t.echoes.Output(p, t.traffic.Last)
 	t.reply(t.emu.Replies())
 	if t.undrawn = t.emu.behind(); !t.undrawn {
-		t.limitHold()
+		t.followUpdate()
 	}
 	t.announce()
 }
@@ -27,13 +46,16 @@ func (t *Terminal) endFlood() {
 		t.undrawn = false
 		t.emu.current()
 		t.reply(t.emu.Replies())
-		t.limitHold()
+		t.followUpdate()
+		t.setAlarm()
 	}
 }
 
-func (t *Terminal) feed(p []byte) {
-	t.emu.Feed(p)
-	t.stream.Append(p)
+func (t *Terminal) followUpdate() {
+	// Through t.emu this would count as a look, and no flood could build up.
+	if held := t.emu.engine.Held(); held != t.held {
+		t.held, t.heldUntil = held, t.traffic.Last.Add(timing.Update)
+	}
 }
 
 // announce runs the searches over what is new, and wakes the waits that it concerns.
@@ -41,52 +63,33 @@ func (t *Terminal) feed(p []byte) {
 func (t *Terminal) announce() {
 	for _, w := range t.watchers {
 		if w.concerned(t.stream) || t.exit != nil || t.closed {
-			notify(w.woken)
+			backend.Notify(w.woken)
 		}
 	}
 	if h, _ := t.nextHandler(); h != nil {
 		t.opts.Handlers.post(t.owner)
 	}
 	t.stream.Trim()
+	t.setAlarm()
 }
 
-// longestHold bounds how long synchronized output can keep a screen back.
-const longestHold = time.Second
-
-// heldScreen tracks the synchronized update that is open.
-type heldScreen struct {
-	screen *vt.Screen
-	since  time.Time
-	timer  *time.Timer
-}
-
-func (t *Terminal) limitHold() {
-	held := t.emu.engine.Held() // through t.emu it would count as a look, and no flood could build up
-	if held == t.held.screen {
+// setAlarm sees to it that an update or a possible echo is let go in time, even if nobody looks.
+func (t *Terminal) setAlarm() {
+	if t.alarm != nil || t.held == nil && !t.stream.Holding() || t.closed {
 		return
 	}
-	t.held.screen, t.held.since = held, t.traffic.last
-	if held != nil && t.held.timer == nil {
-		t.held.timer = time.AfterFunc(longestHold, t.endHold)
-	}
-}
-
-func (t *Terminal) endHold() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if left := longestHold - time.Since(t.held.since); t.held.screen != nil && left > 0 {
-		t.held.timer.Reset(left)
-		return
-	}
-	t.emu.Release()
-	t.held = heldScreen{}
-	t.announce()
-}
-
-// visible returns the screen that a person would see.
-func (t *Terminal) visible() *vt.Screen {
-	if held := t.emu.Held(); held != nil {
-		return held
-	}
-	return t.emu.Screen()
+	t.alarm = time.AfterFunc(timing.LastLook, func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.alarm = nil
+		overdue := t.held != nil && !time.Now().Before(t.heldUntil)
+		if overdue {
+			t.emu.Release()
+			t.held = nil
+		}
+		if t.echoes.Step(false, time.Now()) || overdue {
+			t.announce()
+		}
+		t.setAlarm()
+	})
 }

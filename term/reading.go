@@ -1,12 +1,11 @@
 package term
 
 import (
-	"errors"
-	"os"
 	"sync"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/skhost/skhost/term/internal/backend"
+	"github.com/skhost/skhost/term/timing"
 )
 
 // Who reads the pty, and how it sleeps, decides the speed of a dialogue and of a
@@ -16,108 +15,98 @@ import (
 // prompt answer it reads for itself, and the background reader stands back.
 
 const (
-	// lively is how soon after the last traffic more is likely.
-	lively = 2 * time.Millisecond
 	// floodReads is how many reads in quick succession are worth a thread.
 	floodReads = 8
 	// readSize is more than a pty gives in one read.
 	readSize = 16 << 10
 )
 
-// reading is how the background reader and Expect share the pty.
+// reading is how the background reader and Expect share the backend.
 type reading struct {
-	direct int           // the calls of Expect that are reading
-	until  time.Time     // the background reader stands back until then, for the next such call
-	resume chan struct{} // cuts that short
-	parked *os.File      // the handle on which it sleeps in the runtime's poller
+	direct backend.Direct // nil if only the background reader can sleep on it
+	calls  int            // of Expect, that are reading
+	until  time.Time      // the background reader stands back until then, for the next such call
+	resume chan struct{}  // cuts that short
+}
+
+func newReading(b backend.Backend) reading {
+	r := reading{resume: make(chan struct{}, 1)}
+	if r.direct, _ = b.(backend.Direct); r.direct != nil {
+		r.until = after(timing.Burst)
+	}
+	return r
 }
 
 // readBuffers are shared, so that an idle terminal holds none.
 var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
 
-// readOutput takes in the output until no process has the terminal open, or it is closed.
+// readOutput takes in the output until no more can come.
 func (t *Terminal) readOutput() {
-	timer := time.NewTimer(lively)
+	timer := time.NewTimer(timing.Burst)
 	defer timer.Stop()
 	for streak, open := 0, true; open; {
 		n := 0
 		t.mu.Lock()
-		last := t.traffic.last
-		standBack := t.pty.fd >= 0 && (t.reading.direct > 0 || time.Now().Before(t.reading.until))
+		last := t.traffic.Last
+		standBack := !t.closed && (t.reading.calls > 0 || time.Now().Before(t.reading.until))
 		if !standBack {
 			n, open = t.readOnce()
 		}
 		t.mu.Unlock()
 		switch {
 		case standBack:
-			timer.Reset(lively)
+			timer.Reset(timing.Burst)
 			select {
 			case <-timer.C:
 			case <-t.reading.resume:
 			}
 			timer.Stop()
 		case n > 0:
-			if streak++; streak <= floodReads && time.Since(last) > lively {
+			if streak++; streak <= floodReads && time.Since(last) > timing.Burst {
 				streak = 0
 			}
-		case open && (streak < floodReads || !t.pty.await(readable, lively)):
+		case open && (streak < floodReads || t.reading.direct == nil || !t.reading.direct.Await(timing.Burst)):
 			streak = 0
-			t.park()
+			t.mu.Lock()
+			t.endFlood()
+			t.mu.Unlock()
+			t.backend.Park()
 		}
 	}
-	<-t.child.Done()
-	t.hangUp()
-}
-
-// park sleeps in the runtime's poller until there may be output. The pty is in the
-// poller only meanwhile, since there each write by the program would wake a thread.
-func (t *Terminal) park() {
+	<-t.Done()
+	t.backend.HangUp()
 	t.mu.Lock()
-	t.endFlood()
-	handle, err := duplicate(t.pty.fd, "pty")
-	t.reading.parked = handle
-	t.mu.Unlock()
-	if err != nil { // out of descriptors, or closed
-		t.pty.await(readable, 10*lively)
-		return
-	}
-	defer handle.Close()
-	conn, _ := handle.SyscallConn() // fails only for a nil file
-	woken := false
-	_ = conn.Read(func(uintptr) bool { // an error means that hangUp has come
-		done := woken || t.pty.await(readable, 0)
-		woken = true
-		return done
-	})
+	defer t.mu.Unlock()
+	t.records.close()
 }
 
 // resumeReading makes the background reader take over at once. It runs under t.mu.
 func (t *Terminal) resumeReading() {
 	if !t.reading.until.IsZero() {
 		t.reading.until = time.Time{}
-		notify(t.reading.resume)
+		backend.Notify(t.reading.resume)
 	}
 }
 
-// readFor reads on a waiter's own goroutine for as long as the output is lively, and
+// readFor reads on a waiter's own goroutine for as long as a burst of output lasts, and
 // reports whether the waiter has reason to look up.
 func (t *Terminal) readFor(w *waiter) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.reading.direct++
-	defer func() { t.reading.direct-- }()
-	for n, open := 0, true; open; n, open = t.readOnce() {
+	t.reading.calls++
+	defer func() { t.reading.calls-- }()
+	for n, open := 0, t.reading.direct != nil; open; n, open = t.readOnce() {
 		now := time.Now()
-		t.reading.until = now.Add(lively)
+		t.reading.until = now.Add(timing.Burst)
 		if w.interrupted(now) {
 			return true
 		}
-		if n == 0 && now.Sub(t.traffic.last) >= lively {
+		if n == 0 && now.Sub(t.traffic.Last) >= timing.Burst {
 			break
 		}
 		t.mu.Unlock() // also in a flood, for the other goroutines
 		if n < readSize/8 {
-			t.pty.await(readable, lively)
+			t.reading.direct.Await(timing.Burst)
 		}
 		t.mu.Lock()
 	}
@@ -127,20 +116,12 @@ func (t *Terminal) readFor(w *waiter) bool {
 // readOnce takes in one read of output without blocking. It runs under t.mu, so
 // that any goroutine can catch up with the program and the order still holds.
 func (t *Terminal) readOnce() (n int, open bool) {
-	if t.pty.fd < 0 {
-		return 0, false
-	}
 	buf := readBuffers.Get().(*[readSize]byte)
 	defer readBuffers.Put(buf)
-	n, err := unix.Read(t.pty.fd, buf[:])
-	for errors.Is(err, unix.EINTR) {
-		n, err = unix.Read(t.pty.fd, buf[:])
+	if n, open = t.backend.Read(buf[:]); n > 0 {
+		t.absorb(buf[:n])
 	}
-	if n <= 0 {
-		return 0, errors.Is(err, unix.EAGAIN) // Linux reports the end as EIO
-	}
-	t.absorb(buf[:n])
-	return n, true
+	return n, open
 }
 
 // catchUp takes in the output that the program has written so far, or as much as a pty can hold.

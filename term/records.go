@@ -3,7 +3,6 @@ package term
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -39,7 +38,8 @@ func openRecords(o Options) (*records, error) {
 	}
 	if o.Cast != "" {
 		if r.cast, err = os.Create(o.Cast); err != nil {
-			return nil, failf(KindIO, "cannot write the cast: %w", errors.Join(err, r.close()))
+			r.close()
+			return nil, failf(KindIO, "cannot write the cast: %w", err)
 		}
 		r.events = json.NewEncoder(r.cast)
 		r.events.SetEscapeHTML(false)
@@ -72,11 +72,10 @@ func (r *records) listen(e Event) {
 		r.write(r.redactor.Pass(e.Data))
 	case EventResize:
 		r.event("r", fmt.Sprintf("%dx%d", e.Cols, e.Rows))
-	case EventExit, EventClose:
+	case EventExit:
 		r.write(r.redactor.Flush())
-	}
-	if e.Kind == EventClose {
-		if r.err = cmp.Or(r.err, r.close()); r.show != nil {
+	case EventClose:
+		if r.close(); r.show != nil {
 			r.show.Send(e)
 		}
 	}
@@ -101,13 +100,18 @@ func (r *records) event(code, data string) {
 	}
 }
 
-func (r *records) close() (err error) {
+// close allows a nil r, and may be repeated.
+func (r *records) close() {
+	if r == nil {
+		return
+	}
+	r.write(r.redactor.Flush())
 	for _, f := range []*os.File{r.log, r.cast} {
 		if f != nil {
-			err = cmp.Or(err, f.Close())
+			r.err = cmp.Or(r.err, f.Close())
 		}
 	}
-	return err
+	r.log, r.cast = nil, nil
 }
 
 // finish follows EventClose, and returns the first fault in writing.
@@ -116,7 +120,7 @@ func (r *records) finish() error {
 		return nil
 	}
 	if r.show != nil {
-		r.show.Flush(timing.LastWords)
+		r.show.Flush(timing.LastShown)
 	}
 	return r.err
 }

@@ -5,15 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
-)
 
-// secretPrompt is a request for a secret. It has to end as a question does, so that
-// a shell's prompt in a folder called "tokens" is not taken for one.
-var secretPrompt = sync.OnceValue(func() Pattern {
-	return MustRegexp(`(?i)(?:pass ?(?:word|phrase|code)|\bPIN\b|\btoken\b)[^\n$#%]*[:?›»：]`)
-})
+	"github.com/skhost/skhost/term/internal/prompt"
+	"github.com/skhost/skhost/term/internal/ready"
+)
 
 // SecretOptions adjust Secret.
 type SecretOptions struct {
@@ -34,21 +30,21 @@ func (t *Terminal) Secret(ctx context.Context, text string, options ...SecretOpt
 	t.opts.Secrets.Add(text)
 	w := t.wait(ctx, o.Timeout)
 	defer t.watch(&watcher{waiter: w})()
-	var settled judge
+	var settled ready.Settle
 	for {
 		// Handlers may type, so they run outside the turn at the keyboard.
 		err := t.withInput(ctx, "type a secret", func(in *input) error {
-			l := t.look()
-			asked, fresh := l.asksForSecret(o.Prompt)
-			if calm := settled.consider(l) != ""; !l.over && (!asked || !fresh && !calm) {
+			l := t.observe()
+			asked, fresh := prompt.Secret(l.Screen, l.Line, o.Prompt)
+			if calm := settled.Step(l, time.Now()) != ""; !l.Over && (!asked || !fresh && !calm) {
 				return errNotAsked
 			}
 			if err := in.await(); err != nil {
 				return err
 			}
 			// A program that prints its prompt and is not reading yet may still turn echo off.
-			early := in.typist.ahead && in.seen.echo && !in.seen.Hidden
-			if asked, _ = in.seen.asksForSecret(o.Prompt); (!asked || early) && !in.seen.over {
+			early := in.keyboard.Ahead && in.seen.Echo && !in.seen.Hidden
+			if asked, _ = prompt.Secret(in.seen.Screen, in.seen.Line, o.Prompt); (!asked || early) && !in.seen.Over {
 				return errNotAsked
 			}
 			in.tell(Event{Kind: EventSecret, Text: text, Pattern: o.Prompt})
@@ -71,19 +67,7 @@ var errNotAsked = errors.New("no secret was asked for")
 
 // WantsSecret reports whether Secret, with its default prompt, would find the program asking for one now.
 func (t *Terminal) WantsSecret() bool {
-	asked, _ := t.look().asksForSecret(Pattern{})
+	o := t.look()
+	asked, _ := prompt.Secret(o.Screen, o.Line, Pattern{})
 	return asked
-}
-
-// asksForSecret also reports whether the request cannot be one that the last input answered.
-func (l look) asksForSecret(prompt Pattern) (asked, fresh bool) {
-	if l.canonical && !l.echo {
-		return true, l.unread == 0
-	}
-	if prompt.Len() == 0 && !l.canonical {
-		prompt = secretPrompt()
-	}
-	flat := l.screen.Flatten(Region{})
-	found, asked := prompt.Find(flat.Text, atCursor(flat))
-	return asked, asked && flat.Fresh(found.Start, found.End)
 }

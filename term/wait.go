@@ -1,11 +1,13 @@
 package term
 
 import (
-	"bytes"
 	"context"
 	"time"
 
+	"github.com/skhost/skhost/term/internal/prompt"
+	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/match"
+	"github.com/skhost/skhost/term/timing"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -37,7 +39,7 @@ func (t *Terminal) Wait(ctx context.Context, p Pattern, options ...WaitOptions) 
 		flat := s.Flatten(o.Region)
 		accept := func(int, int) bool { return true }
 		if o.AtCursor {
-			accept = atCursor(flat)
+			accept = prompt.AtCursor(flat)
 		}
 		if m := s.find(flat, p, func(start, end int) bool { return flat.Fresh(start, end) && accept(start, end) }); m != nil {
 			return m, true, nil
@@ -78,12 +80,6 @@ func (t *Terminal) WaitFunc(ctx context.Context, test func(*Screen) (bool, error
 	return m.Screen, nil
 }
 
-// atCursor accepts a match that only blanks separate from the cursor.
-func atCursor(flat *vt.Flat) func(start, end int) bool {
-	textEnd := len(bytes.TrimRight(flat.Text[:max(flat.Cursor, 0)], " "))
-	return func(_, end int) bool { return textEnd <= end && end <= flat.Cursor }
-}
-
 // A screenGoal is what a wait on the screen is for.
 type screenGoal struct {
 	// test returns the match, if any, and whether it can be trusted without the program settling.
@@ -103,7 +99,7 @@ func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal s
 		tested  *vt.Screen
 		m       *Match
 		fresh   bool
-		settled judge
+		settled ready.Settle
 		absent  time.Time // since when the goal of a wait for Gone has been met
 	)
 	for {
@@ -115,39 +111,39 @@ func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal s
 		if expired {
 			t.catchUp()
 		}
-		l := look{screen: t.visible(), traffic: t.traffic, over: t.exit != nil}
+		l := ready.Observation{Screen: t.visible(), Traffic: t.traffic, Over: t.exit != nil}
 		closed, echoing := t.closed, t.stream.Holding()
 		t.mu.Unlock()
 		if closed {
 			return nil, t.endedFirst(w, goal.what)
 		}
-		if l.screen != tested {
+		if l.Screen != tested {
 			var err error
-			if m, fresh, err = goal.test(frozen(l.screen)); err != nil {
+			if m, fresh, err = goal.test(frozen(l.Screen)); err != nil {
 				return nil, err
 			}
-			if tested = l.screen; goal.gone {
+			if tested = l.Screen; goal.gone {
 				m, absent = absence(m, l, absent)
 			}
 		}
 		if goal.gone {
 			// A program that redraws erases first, so a short absence proves nothing.
-			fresh = !absent.IsZero() && time.Since(absent) >= quietWindow
+			fresh = !absent.IsZero() && time.Since(absent) >= timing.Quiet
 		}
 
 		pause := func() error { return w.pace(Forever) }
 		switch {
-		case m == nil && (l.over || expired):
+		case m == nil && (l.Over || expired):
 			return t.missed(w, goal, l)
 		case m == nil:
-		case fresh && !echoing && !l.over && !expired && !goal.gone:
+		case fresh && !echoing && !l.Over && !expired && !goal.gone:
 			return t.finishDrawing(w, goal, m)
-		case fresh && !echoing, l.over, expired:
+		case fresh && !echoing, l.Over, expired:
 			m.Terminal = t.owner
 			return m, w.runHandlers()
 		default:
-			l = t.look()
-			if why := settled.consider(l); why != "" && l.screen == tested && !w.handlers.pending() {
+			l = t.observe()
+			if why := settled.Step(l, time.Now()); why != "" && l.Screen == tested && !w.handlers.pending() {
 				t.markSettled(l, &settled, why)
 				m.Terminal = t.owner
 				return m, nil
@@ -163,11 +159,10 @@ func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal s
 // finishDrawing gives a program that is in the middle of a redraw a moment to
 // finish, and moves the match to the finished screen if it is there too.
 func (t *Terminal) finishDrawing(w *waiter, goal screenGoal, m *Match) (*Match, error) {
-	const moment = 10 * time.Millisecond
-	l, err := t.asleep(w.ctx, moment)
-	if err == nil && !l.screen.Same(m.Screen.Screen) {
+	l, err := t.until(w.ctx, timing.Redraw, asleep)
+	if err == nil && !l.Screen.Same(m.Screen.Screen) {
 		var later *Match
-		if later, _, err = goal.test(frozen(l.screen)); later != nil && later.Index == m.Index && later.Text == m.Text {
+		if later, _, err = goal.test(frozen(l.Screen)); later != nil && later.Index == m.Index && later.Text == m.Text {
 			m = later
 		}
 	}
@@ -179,24 +174,24 @@ func (t *Terminal) finishDrawing(w *waiter, goal screenGoal, m *Match) (*Match, 
 }
 
 // absence turns the result of a test into that of its opposite, and keeps the time since which that has held.
-func absence(m *Match, l look, since time.Time) (*Match, time.Time) {
+func absence(m *Match, l ready.Observation, since time.Time) (*Match, time.Time) {
 	if m != nil {
 		return nil, time.Time{}
 	}
-	if since.IsZero() && l.traffic.answered() {
+	if since.IsZero() && l.Traffic.Answered() {
 		since = time.Now()
 	}
-	return &Match{Screen: frozen(l.screen)}, since
+	return &Match{Screen: frozen(l.Screen)}, since
 }
 
 // missed ends a wait whose goal was not met.
-func (t *Terminal) missed(w *waiter, goal screenGoal, l look) (*Match, error) {
+func (t *Terminal) missed(w *waiter, goal screenGoal, l ready.Observation) (*Match, error) {
 	event, fail := match.Timeout, t.timedOut
-	if l.over {
+	if l.Over {
 		event, fail = match.EOF, t.endedFirst
 	}
 	if i := goal.events.IndexOf(event); i >= 0 {
-		return &Match{Index: i, Screen: frozen(l.screen), Terminal: t.owner}, nil
+		return &Match{Index: i, Screen: frozen(l.Screen), Terminal: t.owner}, nil
 	}
 	var notes []string
 	if goal.notes != nil {

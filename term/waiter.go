@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/skhost/skhost/term/internal/stream"
+	"github.com/skhost/skhost/term/timing"
 )
 
 // A waiter is one blocking call's deadline and means of sleeping.
@@ -18,6 +17,7 @@ type waiter struct {
 	began     time.Time
 	deadline  time.Time
 	woken     chan struct{}
+	nap       func(time.Duration) // sleeps for less than a timer can
 	timer     *time.Timer
 	handlers  *Handlers // those to run while waiting, or nil
 	rounds    int
@@ -27,13 +27,18 @@ type waiter struct {
 // after returns the time a duration from now, which may be Forever.
 func after(d time.Duration) time.Time { return time.Now().Add(min(d, 100*365*24*time.Hour)) }
 
-func newWaiter(ctx context.Context, limit time.Duration, handlers *Handlers) *waiter {
-	return &waiter{ctx: ctx, limit: limit, began: time.Now(), deadline: after(limit), woken: make(chan struct{}, 1), handlers: handlers}
+func newWaiter(ctx context.Context, limit time.Duration, nap func(time.Duration)) *waiter {
+	return &waiter{ctx: ctx, limit: limit, began: time.Now(), deadline: after(limit), woken: make(chan struct{}, 1), nap: nap}
+}
+
+// waiter returns one that runs no handlers.
+func (t *Terminal) waiter(ctx context.Context, limit time.Duration) *waiter {
+	return newWaiter(ctx, limit, t.backend.Nap)
 }
 
 // wait returns the waiter of a call that the user made, which runs standing handlers.
 func (t *Terminal) wait(ctx context.Context, timeout time.Duration) *waiter {
-	w := newWaiter(ctx, cmp.Or(timeout, t.opts.Timeout), nil)
+	w := t.waiter(ctx, cmp.Or(timeout, t.opts.Timeout))
 	if !t.passive {
 		w.handlers = t.opts.Handlers
 	}
@@ -48,7 +53,7 @@ func (w *waiter) pause(most time.Duration) error {
 	most = min(most, time.Until(w.deadline))
 	w.signalled = false
 	if most < time.Millisecond {
-		nap(most)
+		w.nap(most)
 		return w.runHandlers()
 	}
 	if w.timer == nil {
@@ -84,18 +89,10 @@ func (w *waiter) runHandlers() error {
 	return w.handlers.run(w)
 }
 
-// nap sleeps for less than the millisecond to which the runtime rounds an idle process's timers.
-func nap(d time.Duration) {
-	if d > 0 {
-		timeout := unix.NsecToTimeval(int64(d))
-		_, _ = unix.Select(0, nil, nil, nil, &timeout) // an interruption only makes it shorter
-	}
-}
-
 // poll pauses between two looks at the kernel, which tells nobody when a process
 // goes to sleep. The looks thin out as the wait grows old.
 func (w *waiter) poll() error {
-	return w.pace(min(max(time.Since(w.began)/6, 40*time.Microsecond), 25*time.Millisecond))
+	return w.pace(min(max(time.Since(w.began)/6, timing.FirstLook), timing.LastLook))
 }
 
 // pace is pause for a wait that does real work in each round: under a flood it
@@ -103,7 +100,7 @@ func (w *waiter) poll() error {
 func (w *waiter) pace(most time.Duration) error {
 	const freeRounds = 32
 	if w.rounds++; w.rounds > freeRounds+int(time.Since(w.began)/time.Millisecond) {
-		nap(min(most, time.Millisecond))
+		w.nap(min(most, time.Millisecond))
 	}
 	return w.pause(most)
 }
@@ -131,14 +128,6 @@ func (w *watcher) concerned(output *stream.Buffer) bool {
 		return !w.exitOnly
 	}
 	return w.scan.Advance() != nil || output.Holding()
-}
-
-// notify makes a channel with room for one ready, if it is not yet.
-func notify(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }
 
 // watch registers a watcher until stop is called.

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"os"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // A turn is a lock that can be given up on.
@@ -16,7 +14,7 @@ func newTurn() turn { return make(turn, 1) }
 
 var errStalled = errors.New("stalled")
 
-func (t turn) take(ctx context.Context, patience time.Duration) error {
+func (t turn) take(ctx context.Context, limit time.Duration) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -25,7 +23,7 @@ func (t turn) take(ctx context.Context, patience time.Duration) error {
 		return nil
 	default:
 	}
-	timer := time.NewTimer(patience)
+	timer := time.NewTimer(limit)
 	defer timer.Stop()
 	select {
 	case t <- struct{}{}:
@@ -39,10 +37,10 @@ func (t turn) take(ctx context.Context, patience time.Duration) error {
 
 func (t turn) give() { <-t }
 
-// write puts data on the pty, after the answers to earlier queries, and returns how much of it
-// went. It gives up with errStalled when the program has taken nothing for as long as patience.
-func (t *Terminal) write(ctx context.Context, data []byte, patience time.Duration) (int, error) {
-	if err := t.writing.take(ctx, patience); err != nil {
+// write puts data on the backend, after the answers to earlier queries, and returns how much of it
+// went. It gives up with errStalled when the program has taken nothing for as long as limit.
+func (t *Terminal) write(ctx context.Context, data []byte, limit time.Duration) (int, error) {
+	if err := t.writing.take(ctx, limit); err != nil {
 		return 0, err
 	}
 	defer t.writing.give()
@@ -50,7 +48,7 @@ func (t *Terminal) write(ctx context.Context, data []byte, patience time.Duratio
 	answers := t.replies // more may be appended meanwhile
 	t.mu.Unlock()
 	if len(answers) > 0 {
-		sent, err := t.pour(ctx, answers, patience)
+		sent, err := t.writeAll(ctx, answers, limit)
 		t.mu.Lock()
 		t.replies = t.replies[sent:]
 		t.mu.Unlock()
@@ -61,21 +59,15 @@ func (t *Terminal) write(ctx context.Context, data []byte, patience time.Duratio
 	if len(data) == 0 {
 		return 0, nil
 	}
-	return t.pour(ctx, data, patience)
+	return t.writeAll(ctx, data, limit)
 }
 
-func (t *Terminal) pour(ctx context.Context, data []byte, patience time.Duration) (int, error) {
-	// Nothing wakes a write to a full queue for a cancellation or an exit, so it looks up this often.
-	const glance = 20 * time.Millisecond
+func (t *Terminal) writeAll(ctx context.Context, data []byte, limit time.Duration) (int, error) {
 	sent := 0
-	for progress := time.Now(); ; t.pty.await(writable, glance) {
-		var n int
-		var failed error
-		if err := t.pty.conn.Control(func(fd uintptr) { n, failed = unix.Write(int(fd), data[sent:]) }); err != nil {
-			return sent, err
-		}
-		if sent += max(n, 0); sent == len(data) {
-			return sent, nil
+	for progress := time.Now(); ; {
+		n, failed := t.backend.Write(data[sent:])
+		if sent += n; sent == len(data) || failed != nil {
+			return sent, failed
 		}
 		if n > 0 {
 			progress = time.Now()
@@ -85,13 +77,11 @@ func (t *Terminal) pour(ctx context.Context, data []byte, patience time.Duration
 		over := t.exit != nil
 		t.mu.Unlock()
 		switch {
-		case failed != nil && !errors.Is(failed, unix.EAGAIN) && !errors.Is(failed, unix.EINTR):
-			return sent, failed
 		case ctx.Err() != nil:
 			return sent, ctx.Err()
 		case over:
 			return sent, os.ErrProcessDone
-		case time.Since(progress) >= patience:
+		case time.Since(progress) >= limit:
 			return sent, errStalled
 		}
 	}
@@ -104,7 +94,7 @@ const mostReplies = 64 << 10
 // since the reader must never block on a program that is blocked on it.
 func (t *Terminal) reply(answers []byte) {
 	// During Interact the person's terminal sees the queries, and answers them.
-	if len(answers) == 0 || t.person != nil || t.closed || t.exit != nil || len(t.replies) > mostReplies {
+	if len(answers) == 0 || t.person != nil || t.over() || len(t.replies) > mostReplies {
 		return
 	}
 	t.replies = append(t.replies, answers...)
@@ -120,7 +110,7 @@ func (t *Terminal) writeReplies() {
 		t.mu.Lock()
 		more = err == nil && len(t.replies) > 0
 		t.replying = more
-		t.traffic.count++ // a look that began before the write must not count as calm
+		t.traffic.Count++ // a look that began before the write must not count as calm
 		t.mu.Unlock()
 	}
 }

@@ -146,6 +146,11 @@ func (s *Screen) Line(row int) string {
 	return string(s.appendSpan(make([]byte, 0, 256), r, 0, r.textEnd()))
 }
 
+// BeforeCursor returns the cursor's row up to the cursor.
+func (s *Screen) BeforeCursor() string {
+	return string(s.appendSpan(nil, s.row(s.Cursor.Row), 0, s.Cursor.Col-1))
+}
+
 // Wrapped says whether a row's text ran over the right edge, and so continues on the next row.
 func (s *Screen) Wrapped(row int) bool { return s.row(row).wrapped }
 
@@ -256,6 +261,16 @@ func cropCells(cells []cell) []cell {
 		cells[last] &= inkMask
 	}
 	return cells
+}
+
+// ChangedRows lists the rows of a later screen that differ from this one's.
+func (s *Screen) ChangedRows(later *Screen) (rows []int) {
+	for row := 1; row <= later.Rows && s != later; row++ {
+		if s.Cols != later.Cols || s.Rows != later.Rows || !s.SameRow(later, row) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // SameRow says whether a row has the same text and styles on both screens,

@@ -28,11 +28,9 @@ type Evidence struct {
 
 // A Query says what to look at.
 type Query struct {
-	Foreground int // the terminal's foreground process group
+	Line
 	// Horizon is the longest timeout that counts as a timer; longer ones count as none.
 	Horizon time.Duration
-	// ReadTimeout is how long the terminal's settings let a read block (VTIME), or 0 for ever.
-	ReadTimeout time.Duration
 }
 
 // A Probe looks at the processes of one terminal. It is safe across goroutines.

@@ -1,48 +1,49 @@
-package term
+package echo
 
 import (
 	"bytes"
 	"strings"
 
+	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/vt"
 )
 
-// confirmEcho takes in what an editor has made of the text, just before Enter.
-func (t *Terminal) confirmEcho(e *echo, l look) {
-	s, end := t.emu.Screen(), t.stream.End()
-	if e.certain && l.idle() && e.from == end {
+// confirm takes in what an editor has made of the text, just before Enter.
+func (f *Filter) confirm(e *Line, o ready.Observation) {
+	s, end := f.Emulator.Screen(), f.Stream.End()
+	if e.certain && o.Idle() && e.from == end {
 		// A program that has taken the text and drawn nothing does not echo it, so a later copy is its answer.
 		e.drawn = e.drawn[:e.prompt]
 		return
 	}
-	before := beforeCursor(s)
+	before := s.BeforeCursor()
 	if whole, _ := e.shownBy(s, before); !whole || len(e.verbatim) == 0 {
 		// Only the end of an overflowing line is compared, and the answer may end in the same way.
 		e.onScreen = !e.certain || !e.overflows(s)
 		return
 	}
-	e.row, e.rowText, e.entered, e.relayed = s.Cursor.Row, strings.TrimRight(before, " "), end, l.relaying()
+	e.row, e.rowText, e.entered, e.relayed = s.Cursor.Row, strings.TrimRight(before, " "), end, o.Relaying()
 	e.rightPrompt = max(e.rightPrompt, len(squeeze(s.Line(e.row)))-len(squeeze(before))) // a suggestion
 	// After a line that ends at the margin the cursor is on a new row already, so there may be no LF.
 	if s.Cursor.Col == 1 && e.from < end {
-		t.stream.MarkEcho(e.from, end)
+		f.Stream.MarkEcho(e.from, end)
 		e.from = end
 	}
 }
 
 // leaveScreen stops asking the screen about a line that the cursor has left without an LF.
 // That is how tmux scrolls, so behind a relay a line that was shown whole counts as echoed.
-func (t *Terminal) leaveScreen(e *echo) {
+func (f *Filter) leaveScreen(e *Line) {
 	if e.onScreen = false; e.relayed {
 		if e.certain = true; e.from < e.entered {
-			t.stream.MarkEcho(e.from, e.entered)
+			f.Stream.MarkEcho(e.from, e.entered)
 		}
 	}
 }
 
 // shownBy compares the rows that end in last, the cursor's, with the prompt and the
 // text. It reports whether they show all of that, and whether they show its start.
-func (e *echo) shownBy(s *vt.Screen, last string) (whole, begun bool) {
+func (e *Line) shownBy(s *vt.Screen, last string) (whole, begun bool) {
 	shown := []byte(squeeze(last))
 	for row := s.Cursor.Row; len(shown) <= len(e.drawn)+e.rightPrompt; {
 		whole = whole || bytes.HasPrefix(shown, e.drawn)
@@ -60,20 +61,12 @@ func (e *echo) shownBy(s *vt.Screen, last string) (whole, begun bool) {
 }
 
 // tidying reports whether the editor may only have left the line to clear a hint below it.
-func (e *echo) tidying(s *vt.Screen, end int) bool {
+func (e *Line) tidying(s *vt.Screen, end int) bool {
 	const most = 64
 	return e.rowText != "" && end-e.entered <= most && e.row <= s.Rows && strings.HasPrefix(s.Line(e.row), e.rowText)
 }
 
 // overflows reports whether the line may be too long for the screen, which then shows only its end.
-func (e *echo) overflows(s *vt.Screen) bool { return len(e.verbatim) >= s.Cols*(s.Rows-2) }
-
-func beforeCursor(s *vt.Screen) string {
-	var text strings.Builder
-	for col := 1; col < s.Cursor.Col; col++ {
-		text.WriteString(s.Cell(s.Cursor.Row, col).Text)
-	}
-	return text.String()
-}
+func (e *Line) overflows(s *vt.Screen) bool { return len(e.verbatim) >= s.Cols*(s.Rows-2) }
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }

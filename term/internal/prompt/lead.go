@@ -1,4 +1,6 @@
-package term
+// Package prompt recognises what a program asks: its prompts, and its requests for a secret.
+// It has no lock, clock or descriptor.
+package prompt
 
 import (
 	"bytes"
@@ -6,33 +8,35 @@ import (
 	"sync"
 
 	"github.com/skhost/skhost/term/internal/stream"
+	"github.com/skhost/skhost/term/match"
+	"github.com/skhost/skhost/term/vt"
 )
 
 // A prompt's lead is the part on its row that the pattern leaves out, such as the "bash-5.2"
 // before "$ ". A reply without a last newline runs into it. Where the two cannot be told
 // apart the lead is taken to be the shorter, so that no reply loses text.
 
-// leads holds the lead of each alternative of the prompts that Ask was given.
-type leads map[leadKey]string
+// Leads holds the lead of each alternative of the prompts that Ask was given.
+type Leads map[leadKey]string
 
 type leadKey struct {
 	prompt string
 	index  int
 }
 
-func (l *leads) set(key leadKey, lead string) {
+func (l *Leads) set(key leadKey, lead string) {
 	const most = 64
 	if *l == nil || len(*l) >= most {
-		*l = leads{}
+		*l = Leads{}
 	}
 	(*l)[key] = lead
 }
 
-// learn notes the lead of the prompt at the cursor, if there is one. All before the match
+// Learn notes the lead of the prompt at the cursor, if there is one. All before the match
 // on its row counts, unless that ends in a lead that is known, or that an earlier prompt shows.
-func (l *leads) learn(s *Screen, prompt Pattern) {
-	flat := s.Flatten(Region{})
-	found, ok := prompt.Find(flat.Text, atCursor(flat))
+func (l *Leads) Learn(s *vt.Screen, prompt match.Pattern) {
+	flat := s.Flatten(vt.Region{})
+	found, ok := prompt.Find(flat.Text, AtCursor(flat))
 	if !ok {
 		return
 	}
@@ -52,15 +56,15 @@ func (l *leads) learn(s *Screen, prompt Pattern) {
 var (
 	// lineFiller is how zsh and fish get to the start of a row before a prompt: a mark,
 	// a row of blanks, and a blank over where the mark may be. What follows is the prompt.
-	lineFiller = sync.OnceValue(func() Pattern { return MustRegexp(`[%#⏎¶~]? +\r[⏎¶~]? {1,2}\r`) })
+	lineFiller = sync.OnceValue(func() match.Pattern { return mustRegexp(`[%#⏎¶~]? +\r[⏎¶~]? {1,2}\r`) })
 	// bareFiller is that of a zsh without a mark, which only the raw output tells from a progress bar.
-	bareFiller = sync.OnceValue(func() Pattern { return MustRegexp(` +\r`) })
+	bareFiller = sync.OnceValue(func() match.Pattern { return mustRegexp(` +\r`) })
 )
 
-// trim removes the lead from the text before a match of an alternative. output ends with that prompt.
-func (l *leads) trim(before string, prompt Pattern, index int, output *stream.Reader) string {
+// Trim removes the lead from the text before a match of an alternative. output ends with that prompt.
+func (l *Leads) Trim(before string, prompt match.Pattern, index int, output *stream.Reader) string {
 	const longest = 4 << 10
-	raw, last := output.Tail(longest, true), len(wholeLines(before))
+	raw, last := output.Tail(longest, true), strings.LastIndexByte(before, '\n')+1
 	if strings.Contains(before[last:], " \r") {
 		filler := lineFiller
 		if bytes.Contains(raw[bytes.LastIndexByte(raw, '\n')+1:], []byte("  \r\r\r")) {
@@ -80,6 +84,3 @@ func (l *leads) trim(before string, prompt Pattern, index int, output *stream.Re
 	}
 	return strings.TrimSuffix(before, (*l)[key])
 }
-
-// wholeLines returns text up to and including its last newline.
-func wholeLines(text string) string { return text[:strings.LastIndexByte(text, '\n')+1] }

@@ -1,0 +1,124 @@
+package term_test
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/skhost/skhost/term"
+)
+
+// attach runs a peer at the other end of a pipe.
+func attach(t *testing.T, peer func(net.Conn), options ...term.Options) session {
+	near, far := net.Pipe()
+	go func() {
+		defer far.Close()
+		peer(far)
+	}()
+	terminal, err := term.Attach(near, options...)
+	s := session{Terminal: terminal, t: t}
+	s.ok(err)
+	t.Cleanup(func() { s.ok(s.Close()) })
+	return s
+}
+
+// device asks for a password, and then runs commands. It echoes as it reads.
+func device(c net.Conn) {
+	in := bufio.NewReader(c)
+	ask := func(prompt string, echo bool) (line string) {
+		fmt.Fprint(c, prompt)
+		for {
+			char, _, err := in.ReadRune()
+			if err != nil {
+				return "exit"
+			} else if char == '\r' {
+				fmt.Fprint(c, "\r\n")
+				return line
+			}
+			if line += string(char); echo {
+				fmt.Fprint(c, string(char))
+			}
+		}
+	}
+	fmt.Fprintf(c, "%d letters\r\n", len(ask("Password: ", false)))
+	for command := ask("R1> ", true); command != "exit"; command = ask("R1> ", true) {
+		time.Sleep(5 * time.Second)
+		fmt.Fprintf(c, "%s\r\n", strings.ToUpper(command))
+	}
+}
+
+func TestDialogueOnAPipe(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := attach(t, device)
+		s.ok(s.Secret(t.Context(), "hunter2"))
+		s.wait("7 letters")
+		reply, err := s.Ask(t.Context(), "show clock", term.Text("R1> "))
+		s.ok(err)
+		equal(t, reply, "SHOW CLOCK")
+
+		began := time.Now()
+		s.line("DONE")
+		s.expect("DONE")
+		equal(t, time.Since(began).Truncate(time.Second), 5*time.Second)
+
+		_, err = s.Expect(t.Context(), term.Text("never"))
+		fails(t, err, term.KindTimeout, "after 10 s", "R1> DONE")
+		s.line("exit")
+		equal(t, s.exit(), term.Exit{})
+		equal(t, s.Pid(), 0)
+		fails(t, s.Line(t.Context(), "late"), term.KindExited, "the connection ended")
+	})
+}
+
+type brokenLink struct {
+	io.Reader
+	io.Writer
+	size string
+}
+
+func (*brokenLink) Close() error { return nil }
+
+func (b *brokenLink) Resize(cols, rows int) error {
+	b.size = fmt.Sprint(cols, "x", rows)
+	return nil
+}
+
+func TestConnectionThatBreaks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		output, peer := io.Pipe()
+		var input strings.Builder
+		link := &brokenLink{Reader: output, Writer: &input}
+		terminal, err := term.Attach(link, term.Options{Name: "the modem", Newline: "\r\n"})
+		s := session{Terminal: terminal, t: t}
+		s.ok(err)
+		defer s.Close()
+		fmt.Fprint(peer, "so far")
+		s.line("AT")
+		s.ok(s.Resize(t.Context(), 90, 30))
+		equal(t, input.String()+link.size, "AT\r\n90x30")
+		peer.CloseWithError(errors.New("unplugged"))
+		_, err = s.Expect(t.Context(), term.Text("OK"))
+		fails(t, err, term.KindExited, "the modem broke (unplugged)", "so far")
+		equal(t, s.exit().Code, 1)
+	})
+}
+
+func TestConnectionCarriesAFloodBothWays(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		data := strings.Repeat("0123456789", 100000)
+		s := attach(t, func(c net.Conn) { _, _ = io.CopyN(c, c, int64(len(data))) })
+		s.ok(s.Send(t.Context(), []byte(data)))
+		equal(t, s.before(term.EOF()), data)
+
+		stop := make(chan struct{})
+		defer close(stop)
+		s = attach(t, func(net.Conn) { <-stop })
+		fails(t, s.Send(t.Context(), []byte(data)), term.KindTimeout, "to read its input")
+	})
+}

@@ -1,0 +1,266 @@
+// Package echo recognises the echo of typed lines in a program's output, and leaves it out
+// of the stream's text. It has no lock, clock or descriptor.
+package echo
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"github.com/skhost/skhost/term/internal/ready"
+	"github.com/skhost/skhost/term/internal/stream"
+	"github.com/skhost/skhost/term/timing"
+	"github.com/skhost/skhost/term/vt"
+)
+
+// A Filter takes output to an emulator and a stream, and marks the echoes in both.
+type Filter struct {
+	Stream   *stream.Buffer
+	Emulator interface {
+		Feed(p []byte)
+		Screen() *vt.Screen
+		Mark()
+	}
+
+	pending  []*Line
+	line     []byte    // the output since the last LF
+	deadline time.Time // for what is held back
+}
+
+// A Line is typed text whose copy in the output is still to come. It is
+// recognised in one of two ways. A line editor that was waiting for it draws it at
+// the cursor, by whatever sequences it likes, so the screen is asked. Otherwise it
+// comes verbatim, perhaps among other output, and the bytes are asked.
+type Line struct {
+	verbatim []byte
+	from     int // the offset in the stream before which it cannot start
+	stage    stage
+
+	// For the screen, with blanks removed, since editors pad lines where they wrap.
+	onScreen    bool
+	drawn       []byte // the prompt and the text
+	prompt      int    // the length of the prompt in drawn
+	rightPrompt int    // the length of what stood to the right of the cursor
+	// Where the editor showed the whole line when Enter was sent, and the stream's end then.
+	row, entered int
+	rowText      string
+	relayed      bool // it was behind a relay
+	// certain is set if the program was known to be waiting, so that the echo comes first or never.
+	certain bool
+}
+
+// A stage is how far the typing of a line has come.
+type stage int
+
+const (
+	// drafted is text that may never get its Enter. It holds no output back.
+	drafted stage = iota
+	typingText
+	typingEnter
+	typed
+)
+
+// mostLines is how many echoes are looked for at once.
+const mostLines = 64
+
+// Type looks for the echo of text that is about to be typed, and that Enter will follow or not.
+// It continues the line of draft, if that is still looked for. It may return nil.
+func (f *Filter) Type(draft *Line, text string, enter bool, o ready.Observation, wanted bool) *Line {
+	if o.Canonical && !o.Echo {
+		f.Abandon(draft, o.Traffic.Last)
+		return nil
+	}
+	e := draft
+	if !slices.Contains(f.pending, e) {
+		e = &Line{from: f.Stream.End()}
+		if wanted && !o.Canonical {
+			s := f.Emulator.Screen()
+			e.onScreen, e.drawn, e.certain = true, []byte(squeeze(s.BeforeCursor())), o.Reading && !o.Outside && !o.Hidden
+			e.prompt, e.rightPrompt = len(e.drawn), len(squeeze(s.Line(s.Cursor.Row)))-len(e.drawn)
+		}
+		if f.pending = append(f.pending, e); len(f.pending) > mostLines {
+			f.pending = f.pending[1:]
+		}
+	}
+	if e.verbatim, e.stage = appendEchoed(e.verbatim, text), drafted; enter {
+		e.stage = typingText
+	}
+	if e.onScreen {
+		e.drawn = append(e.drawn, squeeze(text)...)
+	}
+	return e
+}
+
+// appendEchoed appends text as the kernel echoes it, with ^A for ctrl+a.
+func appendEchoed(dst []byte, text string) []byte {
+	for _, b := range []byte(text) {
+		if b < ' ' && b != '\t' {
+			dst, b = append(dst, '^'), b+'@'
+		}
+		dst = append(dst, b)
+	}
+	return dst
+}
+
+// Enter notes that the line's Enter is about to be sent to the program of this look.
+func (f *Filter) Enter(e *Line, o ready.Observation, now time.Time) {
+	if !slices.Contains(f.pending, e) {
+		return
+	}
+	if e.stage = typingEnter; e.onScreen {
+		f.confirm(e, o)
+	}
+	f.hold(true, now)
+}
+
+// Finish notes that all of the line has been sent, or that no more of it will be.
+func (f *Filter) Finish(e *Line, now time.Time) {
+	if e != nil {
+		e.stage, f.deadline = typed, now.Add(timing.Echo)
+	}
+}
+
+// Abandon stops looking for the echo of a line that other input has broken into.
+func (f *Filter) Abandon(draft *Line, now time.Time) {
+	f.drop(func(e *Line) bool { return e == draft }, now)
+}
+
+// Due reports whether the echo of a line that was sent is still to come.
+func (f *Filter) Due() bool { return slices.ContainsFunc(f.pending, (*Line).sent) }
+
+// Step gives up on the echoes that are due, if the program is idle or output has been held back
+// for too long. It reports whether it did.
+func (f *Filter) Step(idle bool, now time.Time) bool {
+	return (idle || f.Stream.Holding() && !now.Before(f.deadline)) && f.drop((*Line).sent, now)
+}
+
+// Reset gives up on every echo.
+func (f *Filter) Reset() {
+	f.pending, f.line = nil, nil
+	f.Stream.Unhold()
+}
+
+// Output takes one read, a line at a time while an echo is due.
+func (f *Filter) Output(p []byte, now time.Time) {
+	for len(p) > 0 && len(f.pending) > 0 {
+		line, rest, whole := bytes.Cut(p, []byte{'\n'})
+		f.feed(line)
+		f.line = append(f.line, line...)
+		if p = rest; whole {
+			f.endLine()
+			f.feed([]byte{'\n'})
+		}
+		f.hold(!whole, now)
+	}
+	f.feed(p)
+}
+
+func (f *Filter) feed(p []byte) {
+	f.Emulator.Feed(p)
+	f.Stream.Append(p)
+}
+
+// endLine runs just before an LF, and marks the line if it is an echo.
+func (f *Filter) endLine() {
+	end := f.Stream.End()
+	text := bytes.TrimRight(f.line, "\r")
+	textEnd := end - (len(f.line) - len(text))
+	f.line = f.line[:0]
+	for i, e := range f.pending {
+		from, found, begun := e.from, false, false
+		if e.onScreen {
+			s := f.Emulator.Screen()
+			row := s.Line(s.Cursor.Row)
+			found, begun = e.shownBy(s, row)
+			if !begun && e.stage < typingEnter {
+				suggesting := bytes.HasPrefix([]byte(squeeze(row)), e.drawn)
+				begun = suggesting || e.overflows(s)
+			}
+		}
+		if e.stage < typingEnter {
+			// Before Enter an LF is a wrap, or ends a line of the program's own, which has to be kept.
+			if e.onScreen && !begun {
+				e.from = end + 1
+			}
+			continue
+		}
+		if e.onScreen && !begun {
+			f.leaveScreen(e)
+		}
+		if !e.onScreen && !e.certain {
+			from = textEnd - len(e.verbatim)
+			found = from >= e.from && bytes.HasSuffix(text, e.verbatim)
+		}
+		if found {
+			f.Stream.MarkEcho(from, end+1)
+			f.Emulator.Mark() // nor is an echo fresh text for Wait
+			f.pending = f.pending[i+1:]
+			for _, later := range f.pending {
+				later.from, later.onScreen, later.certain = max(later.from, end+1), false, false
+			}
+			return
+		}
+	}
+}
+
+// hold gives up on the echoes that will not come, and holds back the output that may yet be one.
+func (f *Filter) hold(midLine bool, now time.Time) {
+	end := f.Stream.End()
+	from := end
+	f.pending = slices.DeleteFunc(f.pending, func(e *Line) bool {
+		// An editor that is still taking the text may leave its cursor anywhere.
+		if e.onScreen && midLine && e.stage >= typingEnter {
+			s := f.Emulator.Screen()
+			if _, begun := e.shownBy(s, s.BeforeCursor()); !begun && !e.tidying(s, end) {
+				f.leaveScreen(e)
+			}
+		}
+		const lateBy = 64 << 10
+		switch {
+		case e.certain && !e.onScreen, end-e.from > lateBy+8*len(e.verbatim):
+			return true
+		case e.stage == drafted:
+		case e.onScreen:
+			from = min(from, e.from)
+		default:
+			from = min(from, max(e.from, end-e.begunIn(f.line)))
+		}
+		return false
+	})
+	switch {
+	case len(f.pending) == 0:
+		f.Reset()
+	case from == end:
+		f.Stream.Unhold()
+	default:
+		f.Stream.Hold(from)
+		f.deadline = now.Add(timing.Echo)
+	}
+}
+
+// begunIn returns how many bytes at the end of line may be the start of the verbatim echo.
+func (e *Line) begunIn(line []byte) int {
+	text := bytes.TrimRight(line, "\r")
+	if len(text) < len(line) {
+		if bytes.HasSuffix(text, e.verbatim) {
+			return len(line) - len(text) + len(e.verbatim)
+		}
+		return 0
+	}
+	n := min(len(text), len(e.verbatim))
+	for !bytes.HasSuffix(text, e.verbatim[:n]) {
+		n--
+	}
+	return n
+}
+
+func (e *Line) sent() bool { return e.stage == typed }
+
+func (f *Filter) drop(which func(*Line) bool, now time.Time) bool {
+	if !slices.ContainsFunc(f.pending, which) {
+		return false
+	}
+	f.pending = slices.DeleteFunc(f.pending, which)
+	f.hold(false, now)
+	return true
+}

@@ -1,0 +1,135 @@
+package ready
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/skhost/skhost/term/timing"
+	"github.com/skhost/skhost/term/vt"
+)
+
+// Grounds are why a program counts as settled, or "" if it does not.
+type Grounds string
+
+// The grounds.
+const (
+	Idle   Grounds = "idle"
+	Quiet  Grounds = "quiet"
+	Exited Grounds = "exited"
+)
+
+// A Settle decides when a program has finished reacting. The zero value is ready.
+type Settle struct {
+	Quiet time.Duration // stillness that counts even for a busy program, or 0
+	// Changes lists the rows that differ between two screens, if some of them do not matter.
+	Changes func(a, b *vt.Screen) []int
+	weak    time.Duration // stillness that counts without proof, if that is more than the default
+
+	screen  *vt.Screen
+	input   uint64
+	changed time.Time // the last change of the screen, or input
+	rows    []int     // the rows that changed in the latest changes
+	calm    time.Time // the first calm look after that, or zero
+
+	longest    time.Duration // of all the timers seen
+	timer      time.Duration // the one that is being waited out
+	timerSeen  time.Time
+	timerTurns uint64
+	poller     int
+}
+
+// Step returns the grounds on which the program has settled, if it has.
+func (s *Settle) Step(o Observation, now time.Time) Grounds {
+	s.follow(o, now)
+	switch {
+	case o.Over:
+		return Exited
+	case o.Idle():
+		return Idle
+	case s.Quiet > 0 && now.Sub(s.changed) >= s.Quiet && !o.Updating:
+		return Quiet
+	case !o.Calm():
+		return ""
+	}
+	if s.calm.IsZero() {
+		s.calm = now
+	}
+	window, again := timing.Quiet, o.Traffic.Settled == o.Traffic.Count
+	switch {
+	case o.Hidden, o.Relaying():
+		window = max(window, s.weak)
+	case o.Reading:
+		// A timer is pending. If it is a one-off, the program will be idle once it has fired.
+		// If it is a ticker, a program that has begun to answer finishes by the next tick.
+		if s.followTimer(o, now); !again && (now.Sub(s.timerSeen) < s.timer+timing.TimerSlack || o.Turns == s.timerTurns) {
+			return ""
+		}
+		if o.Traffic.Answered() {
+			window = 3 * timing.TimerSlack
+		}
+	case o.polling() && (o.Timed == s.poller || again):
+	default:
+		s.calm, s.poller = time.Time{}, o.Timed
+		return ""
+	}
+	if s.Quiet == 0 && (again || now.Sub(s.calm) >= window) {
+		return Quiet
+	}
+	return ""
+}
+
+// Remember notes in a terminal's traffic that the program was found settled.
+func (s *Settle) Remember(o Observation, t *Traffic) {
+	if o.Calm() {
+		t.Settled = o.Traffic.Count
+	}
+	switch {
+	case o.Idle():
+		t.Tick = 0
+	case s.longest > 0:
+		t.Tick = s.longest
+	}
+}
+
+// followTimer notes the longest timer since the last change.
+func (s *Settle) followTimer(o Observation, now time.Time) {
+	// A ticker shows the time to its next tick, so its period is best known from last time.
+	if s.timer == 0 || o.Timer > s.timer+timing.TimerSlack {
+		s.timer, s.timerSeen, s.timerTurns = max(o.Timer, o.Traffic.Tick), now, o.Turns
+	}
+	s.longest = max(s.longest, o.Timer)
+}
+
+// follow restarts the clocks when the screen has changed or there has been input.
+func (s *Settle) follow(o Observation, now time.Time) {
+	previous := s.screen
+	s.screen = o.Screen
+	if previous == nil {
+		s.input, s.changed = o.Traffic.Input, o.Traffic.Last
+		return
+	}
+	if s.Changes == nil {
+		s.Changes = (*vt.Screen).ChangedRows
+	}
+	rows := s.Changes(previous, o.Screen)
+	if len(rows) == 0 && s.input == o.Traffic.Input {
+		return
+	}
+	if len(rows) > 0 {
+		s.rows = rows
+	}
+	s.input, s.changed, s.calm, s.timer = o.Traffic.Input, now, time.Time{}, 0
+}
+
+// Advice says what to do about a program that did not settle.
+func (s *Settle) Advice(now time.Time) string {
+	if len(s.rows) == 0 || now.Sub(s.changed) > max(timing.Horizon+timing.Quiet, s.Quiet) {
+		return "The screen is still. To take that as settled while the program is busy, give a quiet window."
+	}
+	rows := fmt.Sprintf("Row %d keeps", s.rows[0])
+	if len(s.rows) > 1 {
+		rows = fmt.Sprintf("%d rows, from row %d to row %d, keep", len(s.rows), s.rows[0], slices.Max(s.rows))
+	}
+	return rows + " changing. If that is a clock or a spinner, ignore it by region or by pattern."
+}
