@@ -139,7 +139,7 @@ func TestGoDocAndImports(t *testing.T) {
 	}
 	// The deciders take no lock, and the root leaves system calls to its backends.
 	for packages, banned := range map[string][]string{
-		".":                                {"os/signal", "os/exec", "golang.org/x/term", "creack/pty"},
+		".":                                {"os/signal", "os/exec", "golang.org/x/term", "creack/pty", "x/sys"},
 		"./internal/ready ./internal/echo": {" sync ", " os ", " syscall ", "x/sys"},
 	} {
 		imports := run(append([]string{"list", "-f", ` {{join .Imports " "}} `}, strings.Fields(packages)...)...)

@@ -12,8 +12,6 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/skhost/skhost/term/internal/backend"
 	"github.com/skhost/skhost/term/suggest"
 	"github.com/skhost/skhost/term/timing"
@@ -42,9 +40,7 @@ func (e Exit) String() string {
 }
 
 // SignalName returns a name such as "TERM", or the number of a signal that has none.
-func SignalName(sig syscall.Signal) string {
-	return cmp.Or(strings.TrimPrefix(unix.SignalName(sig), "SIG"), strconv.Itoa(int(sig)))
-}
+func SignalName(sig syscall.Signal) string { return backend.SignalName(sig) }
 
 // ParseSignal reads a name such as "TERM", "SIGTERM" or "term", or a number.
 func ParseSignal(name string) (syscall.Signal, error) {

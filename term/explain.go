@@ -3,12 +3,9 @@ package term
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/skhost/skhost/term/match"
 	"github.com/skhost/skhost/term/render"
 )
 
@@ -77,12 +74,12 @@ func (t *Terminal) streamNotes(p Pattern, raw bool) []string {
 		return append(notes, fmt.Sprintf("It is on the screen at row %d, column %d, but not in the unread output: it was consumed already, "+
 			"or is the echo of a typed line, or was drawn in pieces. A wait on the screen would find it.", m.Row, m.Col))
 	}
-	if near, _ := nearest(t.opts.Secrets.Redact(unread), p); near != "" {
+	if near, _ := p.Closest(t.opts.Secrets.Redact(unread)); near != "" {
 		notes = append(notes, fmt.Sprintf("The closest unread text is %q.", near))
 	} else {
 		notes = append(notes, t.nearestOnScreen(p)...)
 	}
-	return append(notes, literalNotes(p, raw)...)
+	return append(notes, p.Hints(raw)...)
 }
 
 // screenNotes says why a pattern may have been missed on the screen.
@@ -108,42 +105,17 @@ func (t *Terminal) screenNotes(p Pattern, o WaitOptions) []string {
 	if passed {
 		return []string{"It was printed, but is no longer on the screen. To catch text that passes, expect it in the output."}
 	}
-	return append(t.nearestOnScreen(p), literalNotes(p, false)...)
+	return append(t.nearestOnScreen(p), p.Hints(false)...)
 }
 
 func (t *Terminal) nearestOnScreen(p Pattern) []string {
 	flat := t.opts.Secrets.RedactScreen(t.Screen()).Flatten(Region{})
-	near, offset := nearest(string(flat.Text), p)
+	near, offset := p.Closest(string(flat.Text))
 	if near == "" {
 		return nil
 	}
 	row, col := flat.Pos(offset)
 	return []string{fmt.Sprintf("The closest text on the screen is %q, at row %d, column %d.", near, row, col)}
-}
-
-func nearest(text string, p Pattern) (near string, offset int) {
-	const most = 8
-	literals := p.Literals()
-	for _, literal := range literals[:min(len(literals), most)] {
-		if near, offset = match.Nearest(text, literal); near != "" {
-			break
-		}
-	}
-	return near, offset
-}
-
-// literalNotes points out literal text that was probably meant as something else.
-func literalNotes(p Pattern, raw bool) []string {
-	for _, literal := range p.Literals() {
-		has := func(part string) bool { return strings.Contains(literal, part) }
-		if !raw && (has("\r\n") || has("\x1b")) {
-			return []string{"The text that is searched has no escape sequences, and no CR before an LF, unless it is expected raw."}
-		}
-		if slices.ContainsFunc([]string{".*", ".+", `\d`, `\s`, `\w`, "%d+", "%s+", "%w+", "]+"}, has) {
-			return []string{"This pattern is matched literally. It looks like a regular expression, which has to be marked as one."}
-		}
-	}
-	return nil
 }
 
 func seconds(d time.Duration) string {

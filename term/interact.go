@@ -3,7 +3,6 @@ package term
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -88,7 +87,7 @@ func (t *Terminal) followSize(cols, rows int, tell func(cols, rows int)) {
 // forward passes one read of the person's input on, up to the escape chord.
 func (t *Terminal) forward(ctx context.Context, data []byte, escape key.Chord, o InteractOptions) (more bool, err error) {
 	more = true
-	if at := chordIn(data, escape, t.Screen().Modes); at >= 0 && !o.NoEscape {
+	if at := escape.Index(data, t.Screen().Modes); at >= 0 && !o.NoEscape {
 		data, more = data[:at], false
 	}
 	if len(data) == 0 {
@@ -107,23 +106,6 @@ func (t *Terminal) forward(ctx context.Context, data []byte, escape key.Chord, o
 	return err == nil, err
 }
 
-// chordIn returns the offset at which input holds a press of the chord, or -1.
-func chordIn(input []byte, chord key.Chord, modes key.Modes) int {
-	for pos := 0; pos < len(input); {
-		e, n := key.Decode(input[pos:], modes)
-		switch {
-		case n == 0:
-			return -1
-		case e.Kind == key.ChordEvent && e.Chord == chord && !e.Release:
-			return pos
-		case e.Kind == key.TextEvent && chord.Text() != "" && strings.Contains(e.Text, chord.Text()):
-			return pos + strings.Index(e.Text, chord.Text())
-		}
-		pos += n
-	}
-	return -1
-}
-
 func (t *Terminal) attach(out io.Writer) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -133,7 +115,7 @@ func (t *Terminal) attach(out io.Writer) error {
 	s := t.emu.Screen()
 	// What the person's terminal shows now goes into its scrollback.
 	room := "\r" + strings.Repeat("\n", s.Rows)
-	if _, err := io.WriteString(out, room+switchModes(s, true)+render.VT(s)); err != nil {
+	if _, err := io.WriteString(out, room+render.SwitchModes(s, true)+render.VT(s)); err != nil {
 		return failf(KindIO, "cannot hand over to a person: %w", err)
 	}
 	t.person = out
@@ -144,40 +126,10 @@ func (t *Terminal) detach() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s := t.emu.Screen()
-	restore := "\x1b7\x1b[r\x1b8" + switchModes(s, false) + "\x1b[m\x1b(B\x1b[4l\x1b[?2026l\x1b[?7h\x1b[?25h\x1b[0 q"
+	restore := "\x1b7\x1b[r\x1b8" + render.SwitchModes(s, false) + "\x1b[m\x1b(B\x1b[4l\x1b[?2026l\x1b[?7h\x1b[?25h\x1b[0 q"
 	if s.Alt || s.Cursor.Col > 1 {
 		restore += "\r\n"
 	}
 	_, _ = io.WriteString(t.person, restore) // nothing can be done for a terminal that has gone
 	t.person = nil
-}
-
-// switchModes returns the sequences that turn the screen's modes on, or off again, in another terminal.
-func switchModes(s *vt.Screen, on bool) string {
-	m := s.Modes
-	private := func(n int) [2]string { return [2]string{fmt.Sprintf("\x1b[?%dh", n), fmt.Sprintf("\x1b[?%dl", n)} }
-	modes := []struct {
-		set bool
-		seq [2]string
-	}{
-		{s.Alt, private(1049)}, // first on and last off, since each screen has its own Kitty flags
-		{m.AppCursor, private(1)},
-		{m.Backarrow, private(67)},
-		{m.Focus, private(1004)},
-		{m.Paste, private(2004)},
-		{m.Mouse != key.TrackNone, private(int(m.Mouse))},
-		{m.MouseFormat != key.FormatX10, private(int(m.MouseFormat))},
-		{m.AppKeypad || !on, [2]string{"\x1b=", "\x1b>"}},
-		{m.ModifyOtherKeys != 0, [2]string{fmt.Sprintf("\x1b[>4;%dm", m.ModifyOtherKeys), "\x1b[>4m"}},
-		{m.Kitty != 0, [2]string{fmt.Sprintf("\x1b[>%du", m.Kitty), "\x1b[<8u"}},
-	}
-	var seq string
-	for _, mode := range modes {
-		if mode.set && on {
-			seq += mode.seq[0]
-		} else if mode.set {
-			seq = mode.seq[1] + seq
-		}
-	}
-	return seq
 }

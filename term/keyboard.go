@@ -12,6 +12,7 @@ import (
 	"github.com/skhost/skhost/term/internal/probe"
 	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/internal/ready"
+	"github.com/skhost/skhost/term/internal/turn"
 	"github.com/skhost/skhost/term/key"
 )
 
@@ -34,10 +35,10 @@ type input struct {
 
 // withInput runs do when it is this call's turn to send input.
 func (t *Terminal) withInput(ctx context.Context, action string, do func(*input) error) error {
-	if err := t.typing.take(ctx, Forever); err != nil {
+	if err := t.typing.Take(ctx, Forever); err != nil {
 		return err
 	}
-	defer t.typing.give()
+	defer t.typing.Give()
 	return do(&input{Terminal: t, ctx: ctx, action: action, began: time.Now()})
 }
 
@@ -159,7 +160,7 @@ func (in *input) putBytes(data []byte) error {
 	switch {
 	case err == nil, in.ctx.Err() != nil:
 		return in.ctx.Err()
-	case errors.Is(err, errStalled):
+	case errors.Is(err, turn.ErrStalled):
 		return in.fail(KindTimeout, fmt.Sprintf("timed out after %s waiting for %s to read its input: it took %d of %d bytes", seconds(in.opts.Timeout), in.name, sent, len(data)))
 	}
 	if gone := in.gone(in.action); gone != nil {

@@ -4,11 +4,6 @@ import (
 	"cmp"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
-	"runtime"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/skhost/skhost/term/timing"
@@ -78,50 +73,4 @@ func option[T any](given []T) (o T) {
 		o = given[0]
 	}
 	return o
-}
-
-// describesOuterTerminal reports whether a variable would mislead a program about the terminal that it is on.
-func describesOuterTerminal(name string) bool {
-	switch name {
-	case "COLUMNS", "LINES", "TERMCAP", "COLORFGBG", "STY", "WINDOW", "WINDOWID", "TMUX", "TMUX_PANE",
-		"VTE_VERSION", "XTERM_VERSION", "INSIDE_EMACS", "NVIM", "VIM_TERMINAL", "GPG_TTY", "SSH_TTY", "TERMINAL_EMULATOR":
-		return true
-	}
-	prefixes := []string{"TERM_", "LC_TERMINAL", "KITTY_", "ITERM_", "WEZTERM_", "ALACRITTY_", "KONSOLE_", "GNOME_TERMINAL_",
-		"ZELLIJ", "WT_SESSION", "WT_PROFILE", "GHOSTTY_RESOURCES", "GHOSTTY_BIN", "GHOSTTY_SHELL", "VSCODE_INJECTION", "VSCODE_SHELL"}
-	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) })
-}
-
-// environment returns the program's variables.
-func (o Options) environment() (map[string]string, error) {
-	base := o.Environ
-	if base == nil {
-		base = os.Environ()
-	}
-	env := make(map[string]string, len(base)+len(o.Env)+4)
-	for _, entry := range base {
-		if name, value, ok := strings.Cut(entry, "="); ok && !describesOuterTerminal(name) {
-			env[name] = value
-		}
-	}
-	env["TERM"], env["COLORTERM"] = "xterm-256color", "truecolor"
-	if env["LC_ALL"]+env["LC_CTYPE"]+env["LANG"] == "" {
-		env["LANG"] = "C.UTF-8"
-		if runtime.GOOS == "darwin" {
-			env["LANG"] = "en_US.UTF-8"
-		}
-	}
-	if dir, err := filepath.Abs(o.Dir); o.Dir != "" && env["PWD"] != "" && err == nil {
-		env["PWD"] = dir
-	}
-	for name, value := range o.Env {
-		if name == "" || strings.ContainsAny(name, "=\x00") || strings.ContainsRune(value, 0) {
-			return nil, failf(KindUsage, "the environment cannot hold the variable %q: a name has no \"=\", and neither it nor its value a NUL", name)
-		}
-		env[name] = value
-	}
-	for _, name := range o.Unset {
-		delete(env, name)
-	}
-	return env, nil
 }

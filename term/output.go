@@ -10,7 +10,7 @@ import (
 
 // display is the emulator, and the synchronized update that is open on it.
 type display struct {
-	emu       *lagging
+	emu       *vt.Lagging
 	undrawn   bool // the emulator was behind at the last read
 	held      *vt.Screen
 	heldUntil time.Time
@@ -34,7 +34,7 @@ func (t *Terminal) absorb(p []byte) {
 	}
 	t.echoes.Output(p, t.traffic.Last)
 	t.reply(t.emu.Replies())
-	if t.undrawn = t.emu.behind(); !t.undrawn {
+	if t.undrawn = t.emu.Behind(); !t.undrawn {
 		t.followUpdate()
 	}
 	t.announce()
@@ -44,7 +44,7 @@ func (t *Terminal) absorb(p []byte) {
 func (t *Terminal) endFlood() {
 	if t.undrawn {
 		t.undrawn = false
-		t.emu.current()
+		t.emu.Current()
 		t.reply(t.emu.Replies())
 		t.followUpdate()
 		t.setAlarm()
@@ -53,7 +53,7 @@ func (t *Terminal) endFlood() {
 
 func (t *Terminal) followUpdate() {
 	// Through t.emu this would count as a look, and no flood could build up.
-	if held := t.emu.engine.Held(); held != t.held {
+	if held := t.emu.Engine.Held(); held != t.held {
 		t.held, t.heldUntil = held, t.traffic.Last.Add(timing.Update)
 	}
 }

@@ -48,9 +48,9 @@ func command(argv []string, opts Options) (proc.Command, error) {
 			return cmd, failf(KindSpawn, "cannot start %q in the directory %q: %w", argv[0], opts.Dir, errors.Unwrap(err))
 		}
 	}
-	env, err := opts.environment()
+	env, err := backend.Environment(opts.Environ, opts.Dir, opts.Env, opts.Unset)
 	if err != nil {
-		return cmd, err
+		return cmd, failf(KindUsage, "%w", err)
 	}
 	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)

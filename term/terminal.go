@@ -11,6 +11,7 @@ import (
 	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/internal/stream"
+	"github.com/skhost/skhost/term/internal/turn"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -34,9 +35,9 @@ type state struct {
 	workers sync.WaitGroup
 	closing sync.Once
 
-	typing   turn     // held for the whole of a call that sends input
-	keyboard keyboard // guarded by typing
-	writing  turn     // held for one write
+	typing   turn.Turn // held for the whole of a call that sends input
+	keyboard keyboard  // guarded by typing
+	writing  turn.Turn // held for one write
 
 	mu        sync.Mutex // guards the rest
 	display              // the screen
@@ -80,7 +81,7 @@ func newTerminal(name string, opts Options) (*Terminal, error) {
 	if err != nil {
 		return nil, failf(KindUsage, "%w", err)
 	}
-	t := &Terminal{state: &state{name: cmp.Or(opts.Name, name), opts: opts, emu: &lagging{engine: emu}, typing: newTurn(), writing: newTurn()}}
+	t := &Terminal{state: &state{name: cmp.Or(opts.Name, name), opts: opts, emu: &vt.Lagging{Engine: emu}, typing: turn.New(), writing: turn.New()}}
 	t.owner, t.stream = t, stream.New(opts.Buffer)
 	t.unread, t.echoes = t.stream.Reader(), echo.Filter{Stream: t.stream, Emulator: t.emu}
 	for _, l := range opts.Listeners {

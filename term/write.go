@@ -2,48 +2,19 @@ package term
 
 import (
 	"context"
-	"errors"
 	"os"
 	"time"
+
+	"github.com/skhost/skhost/term/internal/turn"
 )
 
-// A turn is a lock that can be given up on.
-type turn chan struct{}
-
-func newTurn() turn { return make(turn, 1) }
-
-var errStalled = errors.New("stalled")
-
-func (t turn) take(ctx context.Context, limit time.Duration) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	select {
-	case t <- struct{}{}:
-		return nil
-	default:
-	}
-	timer := time.NewTimer(limit)
-	defer timer.Stop()
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-timer.C:
-		return errStalled
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t turn) give() { <-t }
-
 // write puts data on the backend, after the answers to earlier queries, and returns how much of it
-// went. It gives up with errStalled when the program has taken nothing for as long as limit.
+// went. It gives up with turn.ErrStalled when the program has taken nothing for as long as limit.
 func (t *Terminal) write(ctx context.Context, data []byte, limit time.Duration) (int, error) {
-	if err := t.writing.take(ctx, limit); err != nil {
+	if err := t.writing.Take(ctx, limit); err != nil {
 		return 0, err
 	}
-	defer t.writing.give()
+	defer t.writing.Give()
 	t.mu.Lock()
 	answers := t.replies // more may be appended meanwhile
 	t.mu.Unlock()
@@ -82,7 +53,7 @@ func (t *Terminal) writeAll(ctx context.Context, data []byte, limit time.Duratio
 		case over:
 			return sent, os.ErrProcessDone
 		case time.Since(progress) >= limit:
-			return sent, errStalled
+			return sent, turn.ErrStalled
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -42,4 +43,30 @@ func Nearest(text, want string) (near string, offset int) {
 		}
 	}
 	return near, offset
+}
+
+// Closest returns what comes nearest in text to one of the pattern's literals, or "".
+func (p Pattern) Closest(text string) (near string, offset int) {
+	const most = 8
+	literals := p.Literals()
+	for _, literal := range literals[:min(len(literals), most)] {
+		if near, offset = Nearest(text, literal); near != "" {
+			break
+		}
+	}
+	return near, offset
+}
+
+// Hints points out literal text that was probably meant as something else.
+func (p Pattern) Hints(raw bool) []string {
+	for _, literal := range p.Literals() {
+		has := func(part string) bool { return strings.Contains(literal, part) }
+		if !raw && (has("\r\n") || has("\x1b")) {
+			return []string{"The text that is searched has no escape sequences, and no CR before an LF, unless it is expected raw."}
+		}
+		if slices.ContainsFunc([]string{".*", ".+", `\d`, `\s`, `\w`, "%d+", "%s+", "%w+", "]+"}, has) {
+			return []string{"This pattern is matched literally. It looks like a regular expression, which has to be marked as one."}
+		}
+	}
+	return nil
 }

@@ -1,8 +1,11 @@
 package backend
 
 import (
+	"cmp"
 	"errors"
 	"os"
+	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -190,3 +193,8 @@ func (p *Pty) HangUp() {
 }
 
 func (p *Pty) Close() error { return p.End(p.HangUp) }
+
+// SignalName returns a name such as "TERM", or the number of a signal that has none.
+func SignalName(sig syscall.Signal) string {
+	return cmp.Or(strings.TrimPrefix(unix.SignalName(sig), "SIG"), strconv.Itoa(int(sig)))
+}
