@@ -46,6 +46,14 @@ bench-parts:
     go test ./scripts -run '^$' -bench ShellRun -benchtime 200x
     go test ./host/suite -run '^$' -bench Bash -benchtime 3x
 
+# Render a cast of six minutes and one of an hour, and report the memory that they take
+bench-video:
+    go test ./term/video -run '^$' -bench LongCast -benchtime 1x
+
+# Make the README's picture
+demo: build
+    bin/skhost docs/demo.lua
+
 # Replay each of four recordings 50 times
 replays:
     go test ./cmd/skhost -run TestRecordingsReplay -count 1 -replays 50

@@ -20,7 +20,7 @@ func TestSandboxShutsEachDoor(t *testing.T) {
 		`io.popen("touch new")`, `io.tmpfile()`, `os.execute("touch new")`, `os.remove("there.lua")`, `os.rename("there.lua", "new")`,
 		`os.tmpname()`, `dofile("there.lua")`, `assert(loadfile("there.lua"))`,
 		`sk.run("touch new")`, `sk.tempdir()`, `sk.emulator():screen():save("new.txt")`, `sk.spawn("cat"):interact()`,
-		`sk.spawn {"cat", log = "new"}`, `sk.spawn({"cat"}, {cast = "new"})`, `sk.spawn {"cat", keep = true}`,
+		`sk.spawn {"cat", log = "new"}`, `sk.spawn({"cat"}, {cast = "new"})`, `sk.spawn {"cat", keep = true}`, `sk.spawn {"cat", video = "new.gif"}`,
 		`sk.spool(".")`, `sk.watch(".", {})`, `sk.spawn("cat"):listen(".")`, `require("sk.test").need("sh")`,
 		`require("sk.shell").start {shell = "/bin/sh", log = "new"}`, `require("sk.ghostty").connect(".")`, `require("sk.vscode").connect(".")`,
 		`require("sk.ghostty").launch {bin = "/bin/sh"}`, `require("sk.vscode").launch {bin = "/bin/sh"}`,
@@ -32,6 +32,7 @@ func TestSandboxShutsEachDoor(t *testing.T) {
 	termtest.Must(t, h.RunString(t.Context(), "a.lua", `
 		package.path = "./?.lua"
 		assert(not pcall(require, "there"))
+		assert(tostring(select(2, pcall(sk.emulator, { theme = "there.lua" }))):find "reads no theme files")
 		assert(os.getenv "A" == nil and os.getenv "PATH" == nil)
 		local env = sk.spawn { "/usr/bin/env" }:expect(sk.EOF).before
 		assert(not env:find "PATH=" and not env:find "A=1", env)`))

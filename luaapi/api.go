@@ -54,6 +54,7 @@ type API struct {
 	catalog  *catalog
 	bound    map[string]*boundClass
 	secrets  term.Secrets
+	videos   sync.Map // from a terminal that is not closed to its *video.Recorder
 	handlers *term.Handlers
 	observer func(Step)
 	spare    *call
@@ -79,6 +80,8 @@ type owned struct {
 
 // New returns an API with a state of its own. The caller must Close it.
 func New(cfg Config) (*API, error) {
+	var a *API
+	cfg.Redact = func(text string) string { return a.secrets.Redact(text) }
 	state, err := interp.New(cfg.Config)
 	if err != nil {
 		return nil, err
@@ -86,7 +89,7 @@ func New(cfg Config) (*API, error) {
 	if cfg.Timeout == 0 {
 		cfg.Timeout = 10 * time.Second
 	}
-	a := &API{state: state, cfg: cfg, catalog: sharedCatalog(), handlers: term.NewHandlers(),
+	a = &API{state: state, cfg: cfg, catalog: sharedCatalog(), handlers: term.NewHandlers(),
 		bound: map[string]*boundClass{}, live: map[*term.Terminal]*owned{}}
 	sk := a.module("sk")
 	state.L.SetGlobal("sk", sk)
@@ -200,10 +203,14 @@ func (a *API) Terminals() []*term.Terminal {
 
 // CloseTerminals closes terminals side by side, and forgets them. It is safe across goroutines.
 func (a *API) CloseTerminals(terminals ...*term.Terminal) error {
-	err := term.CloseAll(terminals...)
+	saveVideos := a.stopVideos(terminals)
+	err := errors.Join(term.CloseAll(terminals...), saveVideos())
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, t := range terminals {
+		if again := t.LateRedaction(); again != nil && a.live[t] != nil {
+			a.cleanups = append(a.cleanups, &again)
+		}
 		delete(a.live, t)
 	}
 	return err

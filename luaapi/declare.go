@@ -17,6 +17,7 @@ func groups() []group {
 		lifetimeGroup(),
 		patternGroup(),
 		screenGroup(),
+		videoGroup(),
 		keyGroup(),
 		errorGroup(),
 		helperGroup(),

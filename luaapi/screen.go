@@ -22,6 +22,7 @@ func (a *API) ScreenValue(s *term.Screen) lua.LValue {
 	if s == nil {
 		return lua.LNil
 	}
+	a.secrets.Remember(s.Screen)
 	return a.object("Screen", &screen{Screen: s})
 }
 
@@ -79,13 +80,17 @@ func screenGroup() group {
 			format("s:svg", "Returns the screen as an SVG picture.", (*term.Screen).SVG),
 			{
 				name: "s:save", unsafe: true, chains: true, help: "Writes the screen to a file, with secrets redacted.",
-				params: []param{arg("path", pathKind, "Its extension gives the format: .txt, .ansi, .html, .svg or .png.")},
-				run:    func(c *call) error { return c.secrets.RedactScreen(c.screen()).Save(c.text("path")) },
+				params:  []param{arg("path", pathKind, "Its extension gives the format: .txt, .ansi, .html, .svg or .png.")},
+				options: pictureOptions(),
+				run: func(c *call) error {
+					return c.secrets.RedactScreen(c.screen()).Save(c.text("path"), c.picture(&c.values))
+				},
 			}, {
 				name: "sk.emulator", help: "Makes a screen with no program, to see what some bytes draw.",
 				options: emulatorOptions(), returns: []result{{"sk.Emulator", ""}},
 				run: func(c *call) error {
-					e, err := vt.New(vt.Config{Engine: c.text("emulator"), Cols: cmp.Or(c.integer("cols"), 80), Rows: cmp.Or(c.integer("rows"), 24), Scrollback: 10000})
+					e, err := vt.New(vt.Config{Engine: c.text("emulator"), Cols: cmp.Or(c.integer("cols"), 80), Rows: cmp.Or(c.integer("rows"), 24),
+						Scrollback: 10000, Theme: get[*vt.Theme](&c.values, "theme")})
 					if err != nil {
 						return usagef("sk.emulator: %w", err)
 					}

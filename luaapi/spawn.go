@@ -30,8 +30,9 @@ func spawnGroup() group {
 				opt("scrollback", integerKind(0, vt.MaxScrollback), "Rows kept after they scroll off; 10000."),
 				opt("buffer", integerKind(1, unbounded), "Unread bytes of the stream that are kept; 16 MiB."),
 				opt("echo", flagKind, "`false` starts the terminal with echo off."),
-				opt("log", pathKind, "A file for the raw output.").unsandboxed(),
-				opt("cast", pathKind, "A file for an asciicast v2 recording.").unsandboxed(),
+				opt("log", pathKind, "A file for the raw output, with mode 0600.").unsandboxed(),
+				opt("cast", pathKind, "A file for an asciicast v2 recording, with mode 0600.").unsandboxed(),
+				opt("video", videoOrPathKind, "A file for a video, or a table that says how to make it.").unsandboxed(),
 				opt("keep", flagKind, "Let descendants outlive the terminal.").unsandboxed(),
 			}),
 			returns: []result{{"sk.Terminal", ""}},
@@ -73,6 +74,7 @@ func emulatorOptions() []param {
 		opt("cols", integerKind(1, vt.MaxCols), "80; at most 2000."),
 		opt("rows", integerKind(1, vt.MaxRows), "24; at most 1000."),
 		opt("emulator", choiceKind("native", "vt10x"), `By default "native".`),
+		themeOption(),
 	}
 }
 
@@ -149,7 +151,7 @@ func spawn(c *call) error {
 	argv, o := get[[]string](&c.values, "command"), c.place()
 	o.Cols, o.Rows, o.Emulator = c.integer("cols"), c.integer("rows"), c.text("emulator")
 	o.Timeout, o.Ready = cmp.Or(c.duration("timeout"), o.Timeout), c.duration("ready")
-	o.Scrollback, o.Buffer = c.integer("scrollback"), c.integer("buffer")
+	o.Scrollback, o.Buffer, o.Theme = c.integer("scrollback"), c.integer("buffer"), get[*vt.Theme](&c.values, "theme")
 	o.NoEcho, o.Keep, o.Log, o.Cast = c.turnedOff("echo"), c.flag("keep"), c.text("log"), c.text("cast")
 	if o.Ready == instant {
 		o.Ready = term.None
@@ -163,8 +165,13 @@ func spawn(c *call) error {
 			return err
 		}
 	}
+	started, err := c.video(&o)
+	if err != nil {
+		return err
+	}
 	t, err := term.Spawn(argv, o)
 	if err == nil {
+		started(t)
 		err = c.Adopt(t)
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term/timing"
+	"github.com/skhost/skhost/term/vt"
 )
 
 const (
@@ -39,6 +40,9 @@ type Options struct {
 	NoEcho     bool   // start with the terminal's echo off
 	Keep       bool   // let descendants outlive the terminal
 
+	// Theme answers the program's colour queries, and pictures are drawn in it. Package theme finds one; nil is dark.
+	Theme *vt.Theme
+
 	Log  string // a file for the raw output
 	Cast string // a file for an asciicast v2 recording
 	// Show receives the output as it comes, less the sequences that would do more
@@ -52,8 +56,11 @@ type Options struct {
 	Handlers *Handlers
 }
 
+// Size returns Cols and Rows, or their defaults.
+func (o Options) Size() (cols, rows int) { return cmp.Or(o.Cols, 80), cmp.Or(o.Rows, 24) }
+
 func (o Options) withDefaults() Options {
-	o.Cols, o.Rows = cmp.Or(o.Cols, 80), cmp.Or(o.Rows, 24)
+	o.Cols, o.Rows = o.Size()
 	o.Timeout = cmp.Or(o.Timeout, timing.Timeout)
 	o.Ready = max(cmp.Or(o.Ready, timing.Ready), 0)
 	o.Scrollback = max(cmp.Or(o.Scrollback, 10000), 0)

@@ -2,12 +2,12 @@ package term
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"time"
 
+	"github.com/skhost/skhost/term/internal/logfile"
 	"github.com/skhost/skhost/term/internal/stream"
 	"github.com/skhost/skhost/term/redact"
 	"github.com/skhost/skhost/term/timing"
@@ -18,7 +18,8 @@ import (
 type records struct {
 	redactor  redact.Stream
 	log, cast *os.File
-	events    *json.Encoder
+	events    func(at time.Duration, code, data string) error
+	files     logfile.Set
 	show      *Relay
 	began     time.Time
 	err       error // the first
@@ -29,20 +30,19 @@ func openRecords(o Options) (*records, error) {
 	if o.Log == "" && o.Cast == "" && o.Show == nil {
 		return nil, nil
 	}
-	r := &records{redactor: redact.Stream{Secrets: &o.Secrets.Set}, began: time.Now()}
+	r := &records{redactor: redact.Stream{Secrets: &o.Secrets.Set}, files: logfile.Set{Secrets: &o.Secrets.Set}, began: time.Now()}
 	var err error
 	if o.Log != "" {
-		if r.log, err = os.Create(o.Log); err != nil {
+		if r.log, err = r.files.CreateLog(o.Log); err != nil {
 			return nil, failf(KindIO, "cannot write the log: %w", err)
 		}
 	}
 	if o.Cast != "" {
-		if r.cast, err = os.Create(o.Cast); err != nil {
+		if r.cast, err = r.files.CreateCast(o.Cast); err != nil {
 			r.close()
 			return nil, failf(KindIO, "cannot write the cast: %w", err)
 		}
-		r.events = json.NewEncoder(r.cast)
-		r.events.SetEscapeHTML(false)
+		r.events = logfile.CastEncoder(r.cast)
 		_, r.err = fmt.Fprintf(r.cast, `{"version":2,"width":%d,"height":%d,"timestamp":%d,"env":{"TERM":"xterm-256color"}}`+"\n", o.Cols, o.Rows, r.began.Unix())
 	}
 	if o.Show != nil {
@@ -96,7 +96,7 @@ func (r *records) write(p []byte) {
 
 func (r *records) event(code, data string) {
 	if r.cast != nil {
-		r.err = cmp.Or(r.err, r.events.Encode([]any{float64(time.Since(r.began).Microseconds()) / 1e6, code, data}))
+		r.err = cmp.Or(r.err, r.events(time.Since(r.began), code, data))
 	}
 }
 
@@ -122,5 +122,14 @@ func (r *records) finish() error {
 	if r.show != nil {
 		r.show.Flush(timing.LastShown)
 	}
-	return r.err
+	return cmp.Or(r.err, r.files.RedactAgain())
+}
+
+// LateRedaction returns a function that takes the secrets that have been added since Close out of the
+// terminal's log and cast, or nil if it has neither. Close itself does so for those up to then.
+func (t *Terminal) LateRedaction() func() error {
+	if t.opts.Log == "" && t.opts.Cast == "" {
+		return nil
+	}
+	return t.records.files.RedactAgain
 }

@@ -116,4 +116,9 @@ func (s *Screen) HTML() string { return render.HTML(s.Screen) }
 func (s *Screen) SVG() string { return render.SVG(s.Screen) }
 
 // Save writes the screen in the format that the extension names: .txt, .ansi, .html, .svg or .png.
-func (s *Screen) Save(path string) error { return render.Save(path, s.Screen) }
+func (s *Screen) Save(path string, options ...PictureOptions) error {
+	return render.Save(path, s.Screen, option(options))
+}
+
+// PictureOptions say how a screen is drawn.
+type PictureOptions = render.Options

@@ -77,7 +77,7 @@ func newTerminal(name string, opts Options) (*Terminal, error) {
 	if opts = opts.withDefaults(); opts.Buffer < 0 {
 		return nil, failf(KindUsage, "the buffer size cannot be negative")
 	}
-	emu, err := vt.New(vt.Config{Engine: opts.Emulator, Cols: opts.Cols, Rows: opts.Rows, Scrollback: opts.Scrollback})
+	emu, err := vt.New(vt.Config{Engine: opts.Emulator, Cols: opts.Cols, Rows: opts.Rows, Scrollback: opts.Scrollback, Theme: opts.Theme})
 	if err != nil {
 		return nil, failf(KindUsage, "%w", err)
 	}

@@ -22,6 +22,7 @@ func commands() []*cli.Command {
 		testCommand(),
 		replCommand(),
 		recordCommand(),
+		renderCommand(),
 		mcpCommand(),
 		sendkeysCommand(),
 		vscCommand(),
@@ -39,7 +40,7 @@ func run(args []string) (status int) {
 		}
 	}()
 	ctx := watchSignals()
-	err := newApp().RunContext(ctx, args)
+	err := stdout.check(newApp().RunContext(ctx, args))
 	if stop, ok := stoppedBy(ctx, err); ok {
 		if stop.worthReporting(err) {
 			report(err)
@@ -57,6 +58,7 @@ func newApp() *cli.App {
 skhost [options] -e CODE [arguments]
 skhost [options] - [arguments]     (the script is on standard input)
 skhost COMMAND [options]`,
+		Writer:   &stdout,
 		Flags:    append(hostFlags(), scriptFlags()...),
 		Commands: commands(),
 		Before:   keepScriptArguments,

@@ -21,13 +21,14 @@ func recordCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "record",
 		Usage:     "use a program by hand, and get a script that does the same",
-		UsageText: "skhost record [-o FILE] [--force] -- COMMAND [arguments]",
+		UsageText: "skhost record [-o FILE] [--force] [--video FILE] -- COMMAND [arguments]",
 		Description: "The recording ends when the program does. Without -o the script is named after the\n" +
 			"program, as vim.lua or vim-2.lua, or goes to standard output if that is redirected.",
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the script to `FILE`; - for standard output"},
 			&cli.BoolFlag{Name: "force", Usage: "replace FILE if it exists", DisableDefaultText: true},
-		},
+			&cli.StringFlag{Name: "video", Usage: "also write a video to `FILE`, which the flags below describe"},
+		}, videoFlags()...),
 		Action: runRecord,
 	}
 }
@@ -48,8 +49,13 @@ func runRecord(c *cli.Context) error {
 	return withHost(c, host.Config{}, func(h *host.Host) error {
 		argv, o := c.Args().Slice(), h.API().TerminalOptions()
 		o.Cols, o.Rows, _ = xterm.GetSize(int(os.Stdin.Fd())) // without a size, the default will do
+		started, err := recordVideo(c, h, &o)
+		if err != nil {
+			return err
+		}
 		t, err := term.Spawn(argv, o)
 		if err == nil {
+			started(t)
 			err = h.API().Adopt(t)
 		}
 		if err != nil {
@@ -67,6 +73,15 @@ func runRecord(c *cli.Context) error {
 		}
 		return errors.Join(err, writeScript(path, c.Bool("force"), &script))
 	})
+}
+
+func recordVideo(c *cli.Context, h *host.Host, terminal *term.Options) (started func(*term.Terminal), err error) {
+	o, err := videoOptions(c, c.String("video"))
+	if err != nil || !c.IsSet("video") {
+		return func(*term.Terminal) {}, err
+	}
+	terminal.Theme = o.Picture.Theme
+	return h.API().RecordVideo(terminal, o)
 }
 
 // scriptPath returns where the script will go, or "-". It tries the file now, so that a bad path

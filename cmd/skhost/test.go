@@ -64,7 +64,7 @@ func runTests(c *cli.Context) error {
 		}
 	}
 	if c.Bool("tap") {
-		fmt.Print(report.TAP())
+		fmt.Fprint(&stdout, report.TAP())
 	} else {
 		s.Console.Finish(report)
 	}
@@ -164,7 +164,7 @@ func prepareArtefact(c *cli.Context, flag string) error {
 }
 
 func newConsole() *suite.Console {
-	console, fd := &suite.Console{Out: os.Stdout}, int(os.Stdout.Fd())
+	console, fd := &suite.Console{Out: &stdout}, int(os.Stdout.Fd())
 	if xterm.IsTerminal(fd) && os.Getenv("TERM") != "dumb" {
 		console.Color = os.Getenv("NO_COLOR") == ""
 		console.Size = func() (cols, rows int) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/atomicfile"
 )
 
 // docs/testing.md describes the format. sk.test makes and compares the lines after the header and the secrets.
@@ -194,5 +195,5 @@ func WriteFile(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(path, data, 0o666)
+	return atomicfile.Write(path, data, 0o666)
 }

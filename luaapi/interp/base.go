@@ -300,6 +300,9 @@ func (s *State) basePrint(l *lua.LState) int {
 		}
 		line = append(line, ToString(l, l.Get(i))...)
 	}
+	if s.cfg.Redact != nil {
+		line = append(line[:0], s.cfg.Redact(string(line))...)
+	}
 	if _, err := s.cfg.Stdout.Write(append(line, '\n')); err != nil {
 		Raise(l, err)
 	}

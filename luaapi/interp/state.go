@@ -38,6 +38,8 @@ type Config struct {
 	// Stdout and Stderr get each write at once; nil discards. They need not be
 	// safe for concurrent use, and may be the same writer.
 	Stdout, Stderr io.Writer
+	// Redact, if set, changes each line of print before it is written.
+	Redact func(string) string
 	// Dir is where relative paths and commands start; "" is the process's.
 	Dir string
 	// Env lists NAME=value pairs; nil is a copy of the process's environment.

@@ -109,7 +109,7 @@ func (b *bench) jobs() []job {
 	for _, format := range []string{"txt", "ansi", "html", "svg", "png"} {
 		add("Saving that screen as ."+format, format, 20, "tui-short")
 	}
-	return jobs
+	return append(jobs, b.videoJob())
 }
 
 // entrants returns skhost and those of the peers that are installed.

@@ -39,7 +39,7 @@ func Create(path string, perm fs.FileMode) (*File, error) {
 	f := &File{path: path}
 	old, err := os.Stat(path)
 	exists := err == nil
-	if exists && (!old.Mode().IsRegular() || isDescriptor(path)) {
+	if exists && (!old.Mode().IsRegular() || IsDescriptor(path)) {
 		f.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 		return f, err
 	} else if exists {
@@ -62,7 +62,8 @@ func Create(path string, perm fs.FileMode) (*File, error) {
 	return f, nil
 }
 
-func isDescriptor(path string) bool {
+// IsDescriptor reports whether a path stands for a file that a process has open, as /dev/stdout does.
+func IsDescriptor(path string) bool {
 	return strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
 }
 

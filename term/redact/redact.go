@@ -1,31 +1,41 @@
-// Package redact finds secrets in a text, a stream or a screen, and puts a star for each
-// of their characters. It finds those that overlap, wrap, or have escape sequences in them.
+// Package redact finds secrets in a text, a stream or a screen, and puts a star for each of their
+// characters. It finds those that overlap, wrap, have escape sequences in them, or are spelt with escapes.
 package redact
 
 import (
-	"regexp"
+	"encoding/base64"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
 )
 
+// The shorter a text, the likelier it is to turn up by chance. These are lengths in bytes.
+const (
+	shortestCut       = 4  // of a secret that is found across a gap, and of a piece that a screen has cut off
+	shortestScattered = 8  // of one that is found anywhere on the next line, or in base64
+	shortestStart     = 12 // of a start that is hidden where a line ends, though the rest never comes
+)
+
 // A Set holds secrets in a trie, so the time of a search does not depend on their number.
 // Its zero value is ready, and it is safe across goroutines.
 type Set struct {
-	mu    sync.RWMutex
-	texts []string
-	root  node
-	first [256]bool // the bytes that start a secret
+	mu     sync.RWMutex
+	texts  []string
+	root   node
+	first  [256]bool           // the bytes at which a secret may start
+	byTail map[string][]string // the secrets by their last shortestCut bytes
+
+	shown shownScreens
 }
 
 // A node stands for the start of some secrets.
 type node struct {
-	bytes string  // what may come next
-	next  []*node // for each of those
-	whole bool    // a secret ends here
-	long  bool    // one has four bytes or more; shorter ones would be found across gaps by chance
+	bytes          string  // what may come next
+	next           []*node // for each of those
+	depth, longest int     // the length of this start, and of its longest secret
+	whole          bool    // a secret ends here
+	added          bool    // and is one of Set.texts
 }
 
 func (n *node) child(b byte) *node {
@@ -35,23 +45,48 @@ func (n *node) child(b byte) *node {
 	return nil
 }
 
-// Add makes a text secret from now on.
+// Add makes a text secret from now on, with or without the spaces around it. A blank one is ignored.
 func (s *Set) Add(text string) {
+	trimmed := strings.TrimSpace(text)
+	if trimmed == "" {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.texts = append(s.texts, text)
-	quoted := strconv.Quote(text) // as a message would show it
-	for _, form := range []string{text, quoted[1 : len(quoted)-1]} {
-		n := &s.root
-		for i := range len(form) {
-			if n.child(form[i]) == nil {
-				n.bytes, n.next = n.bytes+form[i:i+1], append(n.next, new(node))
-			}
-			n = n.child(form[i])
-			n.long, s.first[form[0]] = n.long || len(form) >= 4, true
-		}
-		n.whole = true
+	end := s.insert(text)
+	if end.added {
+		return
 	}
+	end.added, s.texts = true, append(s.texts, text)
+	s.insert(trimmed)
+	for _, b := range []byte(escapeStarts) {
+		s.first[b] = true
+	}
+	if len(trimmed) > shortestCut {
+		if s.byTail == nil {
+			s.byTail = map[string][]string{}
+		}
+		tail := trimmed[len(trimmed)-shortestCut:]
+		s.byTail[tail] = append(s.byTail[tail], trimmed)
+	}
+	// In base64, as in an Authorization header, a secret has three spellings, by what comes before it.
+	for lead := 0; lead < 3 && len(trimmed) >= shortestScattered; lead++ {
+		encoded := base64.StdEncoding.EncodeToString(append(make([]byte, lead), trimmed...))
+		s.insert(encoded[(8*lead+5)/6 : 8*(lead+len(trimmed))/6])
+	}
+}
+
+func (s *Set) insert(text string) *node {
+	n := &s.root
+	for i := range len(text) {
+		if n.child(text[i]) == nil {
+			n.bytes, n.next = n.bytes+text[i:i+1], append(n.next, &node{depth: i + 1})
+		}
+		n = n.child(text[i])
+		n.longest = max(n.longest, len(text))
+	}
+	n.whole, s.first[text[0]] = true, true
+	return n
 }
 
 // AddAll makes another set's secrets secret here too.
@@ -64,21 +99,41 @@ func (s *Set) AddAll(other *Set) {
 	}
 }
 
+// Len returns the number of secrets, which only grows.
+func (s *Set) Len() int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.texts)
+}
+
 // Find says of each byte of text whether it is part of a secret.
 func (s *Set) Find(text string) []bool {
-	r := Stream{Secrets: s}
-	r.search(text)
-	return r.hidden
+	hidden := s.find(text)
+	s.shown.hide(s, text, hidden)
+	return hidden
+}
+
+// find is Find without the screens that Remember was given.
+func (s *Set) find(text string) []bool {
+	m := search{text: text, hidden: make([]bool, len(text))}
+	m.run(s)
+	return m.hidden
 }
 
 // Redact returns text without the secrets.
-func (s *Set) Redact(text string) string { return star(text, s.Find(text)) }
+func (s *Set) Redact(text string) string {
+	if s.Len() == 0 {
+		return text
+	}
+	return star(text, s.Find(text))
+}
 
 func star(text string, hidden []bool) string {
 	if !slices.Contains(hidden, true) {
 		return text
 	}
 	var b strings.Builder
+	b.Grow(len(text))
 	for i, size := 0, 0; i < len(text); i += size {
 		if _, size = utf8.DecodeRuneInString(text[i:]); hidden[i] {
 			b.WriteByte('*')
@@ -87,82 +142,4 @@ func star(text string, hidden []bool) string {
 		}
 	}
 	return b.String()
-}
-
-// A Stream redacts text that arrives in pieces. It holds back an end that may be the start of a secret or of a character.
-type Stream struct {
-	Secrets *Set
-	text    string
-	hidden  []bool // for each byte of text
-	cut     bool   // text ended in the middle of a secret
-}
-
-// Pass returns what can be let through now.
-func (r *Stream) Pass(p []byte) []byte { return r.take(r.search(string(p))) }
-
-// Flush returns what is still held.
-func (r *Stream) Flush() []byte { return r.take(len(r.text)) }
-
-func (r *Stream) take(n int) []byte {
-	out := star(r.text[:n], r.hidden[:n])
-	r.text, r.hidden = r.text[n:], r.hidden[n:]
-	return []byte(out)
-}
-
-// search adds to the text and follows the trie from each byte. It returns how many bytes no later text can make secret.
-func (r *Stream) search(more string) (final int) {
-	r.Secrets.mu.RLock()
-	defer r.Secrets.mu.RUnlock()
-	r.text, r.hidden, r.cut = r.text+more, append(r.hidden, make([]bool, len(more))...), false
-	if r.Secrets.texts == nil {
-		final = max(len(r.text)-utf8.UTFMax, 0)
-	}
-	for i := final; i < len(r.text); i++ {
-		if r.Secrets.first[r.text[i]] {
-			r.step(&r.Secrets.root, i)
-		}
-		if final == i && !r.cut && (r.text[i] < utf8.RuneSelf || utf8.FullRuneInString(r.text[i:])) {
-			final++
-		}
-	}
-	return final
-}
-
-// step reports whether a secret goes on from n with the byte at i, and if so hides the rest of it.
-func (r *Stream) step(n *node, i int) bool {
-	if i >= len(r.text) {
-		r.cut = r.cut || n.next != nil
-		return false
-	}
-	if n = n.child(r.text[i]); n == nil {
-		return false
-	}
-	found := r.step(n, i+1)
-	if !found && n.long && (n.child(' ') == nil || !strings.HasPrefix(r.text[i+1:], " ")) { // the step over a space tries the gap
-		end := i + 1 + gap(r.text[i+1:])
-		marked := strings.HasPrefix(r.text[end-1:], "\n+") || strings.HasPrefix(r.text[end-1:], "\n-") // as in a diff
-		for rest := n; end > i+1 && rest != nil && !found; rest = rest.child(' ') {                    // a row loses its last spaces
-			found = r.step(rest, end) || marked && r.step(rest, end+1)
-		}
-	}
-	r.hidden[i] = r.hidden[i] || found || n.whole
-	return found || n.whole
-}
-
-// padding stands at the sides of a row, and is no gap by itself. U+FFFD matches the start of a character.
-const padding = " |│┃║\uFFFD"
-
-// gapPattern matches escape sequences, whole or cut short, and what comes between rows that are drawn, printed, or quoted.
-var gapPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[` + padding + `\t\r\n\x08]|\\[nr]|", ?"|\x1b(?:\[[0-?]*[ -/]*[@-~]?|\][^\a\x1b]*\a?|[ -/]*[0-~]?))+`)
-})
-
-// gap returns the length of what text starts with that may interrupt a secret, up to 2 KB.
-func gap(text string) int {
-	if text != "" && strings.Contains(padding+"\t\r\n\b\\\"\x1b", text[:1]) {
-		if gap := gapPattern().FindString(text[:min(len(text), 2<<10)]); strings.Trim(gap, padding) != "" || gap == text {
-			return len(gap)
-		}
-	}
-	return 0
 }

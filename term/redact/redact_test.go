@@ -47,11 +47,19 @@ var texts = []struct{ text, want string }{
 	{"open\nsesame, open \nsesame", "****\n******, *****\n******"},
 	{"hun ter2, hun │ ter2", "hun ter2, hun │ ter2"},
 	{"help\nworld pw", "help\nworld **"},
+	{`it\'s-a it'\''s-a it%27s-a it&#39;s-a it\39s\x2da it\\\'s-a it''s-a`, "******* ********* ******** ********** *********** ********* *******"},
+	{`\104unter2 \u4e16界の\u{9375} \150unter\062 %68unter2 \U0001F511\ud83d\udd11`, "********** **************** ************* ********* **********************"},
+	{`open+sesame open\ sesame "hun" .. "ter2"`, `*********** ************ "***" .. "****"`},
+	{"Basic bWU6b3BlbiBzZXNhbWU=", "Basic bWU6**************U="},
+	{"[padded ] [padded]", "[*******] [******]"},
+	{"a │ tok_0123│ b\nc │ 456789ab │ d", "a │ ********│ b\nc │ ******** │ d"},
+	{"1 x tok_012345\n2 6789ab y", "1 x **********\n2 ****** y"},
+	{"tok_01234567… tok_012… tok_01234567x", "************… tok_012… tok_01234567x"},
 	{"\xffhunter2\xe4", "\xff*******\xe4"},
 }
 
 func sample() *redact.Set {
-	return setOf("hunter2", "hunter2000", "abcd1234", "1234wxyz", "世界の鍵", `a"b\c`, "open sesame", "pw", "")
+	return setOf("hunter2", "hunter2000", "abcd1234", "1234wxyz", "世界の鍵", `a"b\c`, "open sesame", "pw", "", " ", "it's-a", "🔑🔑", "padded ", "tok_0123456789ab")
 }
 
 func TestRedact(t *testing.T) {
@@ -65,7 +73,7 @@ func TestRedact(t *testing.T) {
 func TestStreamGivesTheSameHoweverItIsCut(t *testing.T) {
 	set := sample()
 	rapid.Check(t, func(t *rapid.T) {
-		parts := []string{"hun", "ter2", "000", "abcd", "1234", "wxyz", "世界", "の鍵", "open", "sesame", " ", "│", "\r\n", "\n-", "\x1b[1m", "x"}
+		parts := []string{"hun", "ter2", "000", "abcd", "1234", "wxyz", "世界", "の鍵", "open", "sesame", " ", "│", "\r\n", "\n-", "\x1b[1m", "x", "hunter%32", `hunter\x32`}
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, "text"), "")
 		stream, got := redact.Stream{Secrets: set}, ""
 		for rest := text; rest != ""; {
@@ -76,14 +84,16 @@ func TestStreamGivesTheSameHoweverItIsCut(t *testing.T) {
 			}
 			got, rest = got+string(out), rest[n:]
 		}
-		if got += string(stream.Flush()); got != set.Redact(text) {
-			t.Fatalf("%q became %q, want %q", text, got, set.Redact(text))
+		atOnce := redact.Stream{Secrets: set}
+		want := string(atOnce.Pass([]byte(text))) + string(atOnce.Flush())
+		if got += string(stream.Flush()); got != want || strings.Contains(got, "hunter2") {
+			t.Fatalf("%q became %q, want %q", text, got, want)
 		}
 	})
 }
 
 func TestStreamHoldsOnlyWhatMayBeASecret(t *testing.T) {
-	for text, want := range map[string]string{"name: ": "name: ", "a hunt": "a ", "a abcd1234": "a ****", "hunted": "hunted"} {
+	for text, want := range map[string]string{"name: ": "name: ", "a hunt": "a ", "a abcd1234": "a ****", "hunter?": "hunter?"} {
 		if got := (&redact.Stream{Secrets: sample()}).Pass([]byte(text)); string(got) != want {
 			t.Errorf("of %q, %q passed; want %q", text, got, want)
 		}
@@ -91,9 +101,39 @@ func TestStreamHoldsOnlyWhatMayBeASecret(t *testing.T) {
 }
 
 func TestCells(t *testing.T) {
-	screen := draw(10, 5, "1234567hun\x1b[1mter2\r\n世界の鍵\r\n\x1b]8;;http://x/hunter2\ago\x1b]8;;\a on")
-	if got, want := screen.Starred(sample().Cells(screen), "").Text(), "1234567***\n****\n********\n** on\n"; got != want {
+	screen := draw(10, 5, "-------hun\x1b[1mter2\r\n世界の鍵\r\n\x1b]8;;http://x/hunter2\ago\x1b]8;;\a on")
+	if got, want := screen.Starred(sample().Cells(screen), "").Text(), "-------***\n****\n********\n** on\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPiecesThatAScreenCutOff(t *testing.T) {
+	set := sample()
+	for want, screen := range map[string]*vt.Screen{
+		"***** end\nnext": draw(10, 2, "12345678hunter2 end\r\nnext"),
+		"y=**":            draw(20, 2, "\r\nkey=hunter2").Crop(vt.Region{Row: 2, Col: 2}).Crop(vt.Region{Col: 2, Cols: 4}),
+	} {
+		if got := screen.Starred(set.Cells(screen), "").Text(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestRowsOfARememberedScreen(t *testing.T) {
+	set := new(redact.Set)
+	set.Remember(draw(10, 2, " key: hunter2"))
+	set.Add("hunter2")
+	for text, want := range map[string]string{"1: key: hunt": "1: key: ****", "er2": "***", "hunt": "hunt", "ever2": "ever2"} {
+		if got := set.Redact(text); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestNearMissesEnd(t *testing.T) {
+	text := strings.Repeat(`a a \\\\ a|a|a`+" \n", 200)
+	if got := setOf(strings.Repeat(`a a \\ a`, 30) + "b").Redact(text); len(got) != len(text) {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -109,7 +149,7 @@ func FuzzRedact(f *testing.F) {
 		f.Add("hunter2", c.text)
 	}
 	f.Fuzz(func(t *testing.T, secret, text string) {
-		if got := setOf(secret).Redact(text + " " + secret); strings.Trim(secret, "*") != "" && utf8.ValidString(secret) && strings.Contains(got, secret) {
+		if got := setOf(secret).Redact(text + " " + secret); strings.TrimSpace(secret) != "" && !strings.Contains(secret, "*") && utf8.ValidString(secret) && strings.Contains(got, secret) {
 			t.Errorf("%q is left in %q", secret, got)
 		}
 	})

@@ -73,7 +73,7 @@ func decodeBitmap(data *io.SectionReader) image.Image {
 	return img
 }
 
-// bitmapDots shrinks a picture to the middle of a cell, averaging the pixels that merge.
+// bitmapDots fits a picture to the middle of a cell, averaging the pixels that merge.
 func bitmapDots(img image.Image, cell image.Rectangle) []dot {
 	from := img.Bounds().Size()
 	width := min(cell.Dx(), cell.Dy()*from.X/from.Y)
@@ -82,15 +82,15 @@ func bitmapDots(img image.Image, cell image.Rectangle) []dot {
 	for y := range height {
 		for x := range width {
 			var r, g, b, a, n uint32
-			for sy := y * from.Y / height; sy < (y+1)*from.Y/height; sy++ {
-				for sx := x * from.X / width; sx < (x+1)*from.X/width; sx++ {
+			for sy := y * from.Y / height; sy < max((y+1)*from.Y/height, y*from.Y/height+1); sy++ {
+				for sx := x * from.X / width; sx < max((x+1)*from.X/width, x*from.X/width+1); sx++ {
 					pr, pg, pb, pa := img.At(sx, sy).RGBA()
 					r, g, b, a, n = r+pr>>8, g+pg>>8, b+pb>>8, a+pa>>8, n+1
 				}
 			}
 			if a > 0 {
 				dots = append(dots, dot{
-					x: int8(x + (cell.Dx()-width)/2), y: int8(y + (cell.Dy()-height)/2), alpha: uint8(a / n),
+					x: int16(x + (cell.Dx()-width)/2), y: int16(y + (cell.Dy()-height)/2), alpha: uint8(a / n),
 					colored: true, color: newRGB(uint8(r*255/a), uint8(g*255/a), uint8(b*255/a)),
 				})
 			}

@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"image"
 	"io"
 	"math"
@@ -23,9 +24,11 @@ import (
 // across goroutines.
 type fontSet struct {
 	dirs     []string // where to look; nil means the usual folders
+	chosen   []*face  // by the user: bold, if there is one, then regular
 	embedded []*face  // bold, then regular
 	system   []*face
 	emoji    []*face // a part of system
+	icons    []*face // another
 	searched bool
 	buf      sfnt.Buffer
 }
@@ -40,7 +43,8 @@ type glyph struct {
 
 // lookalikes are stand-ins from the embedded font for symbols that are common
 // in terminal programs and rare in fonts.
-var lookalikes = [...][2]rune{{'⏺', '●'}, {'⏹', '■'}, {'⏵', '▶'}, {'⏴', '◀'}, {'⬤', '●'}, {'✅', '✔'}, {'❌', '✘'}, {'⭐', '★'}}
+var lookalikes = [...][2]rune{{'⏺', '●'}, {'⏹', '■'}, {'⏵', '▶'}, {'⏴', '◀'}, {'⬤', '●'}, {'✅', '✔'}, {'❌', '✘'}, {'⭐', '★'},
+	{'⭘', '○'}, {'⭕', '○'}, {'⏸', '‖'}, {'⎿', '└'}, {'⮕', '→'}, {'❗', '!'}, {'❓', '?'}}
 
 // find returns the glyph for r. A wide emoji is in colour if a font has it so.
 func (set *fontSet) find(r rune, bold, wide bool) (glyph, bool) {
@@ -54,6 +58,19 @@ func (set *fontSet) find(r rune, bold, wide bool) (glyph, bool) {
 	if wide && unicode.Is(unicode.So, r) {
 		set.search()
 		if g, ok := set.first(set.emoji, r); ok {
+			return g, true
+		}
+	}
+	chosen := set.chosen
+	if !bold && len(chosen) > 1 {
+		chosen = chosen[1:]
+	}
+	if g, ok := set.first(chosen, r); ok {
+		return g, true
+	}
+	if isIcon(r) { // other fonts have things of their own there
+		set.search()
+		if g, ok := set.first(set.icons, r); ok {
 			return g, true
 		}
 	}
@@ -74,16 +91,44 @@ func (set *fontSet) search() {
 		return
 	}
 	set.searched = true
+	paths := set.installed()
+	for _, path := range paths[:min(len(paths), maxFonts)] {
+		f := &face{data: &fontFile{path: path}}
+		set.system = append(set.system, f)
+		if name := strings.ToLower(filepath.Base(path)); strings.Contains(name, "emoji") {
+			set.emoji = append(set.emoji, f)
+		} else if strings.Contains(name, "nerd") || strings.Contains(name, " nf") {
+			set.icons = append(set.icons, f)
+		}
+	}
+}
+
+func (set *fontSet) installed() []string {
 	if set.dirs == nil {
 		set.dirs = fontDirs()
 	}
-	for _, path := range findFonts(set.dirs) {
-		f := &face{data: &fontFile{path: path}}
-		set.system = append(set.system, f)
-		if strings.Contains(strings.ToLower(filepath.Base(path)), "emoji") {
-			set.emoji = append(set.emoji, f)
+	return findFonts(set.dirs)
+}
+
+// choose puts a font before the embedded one: a file, or an installed family. It returns the family's name.
+func (set *fontSet) choose(name string) (family string, err error) {
+	regular, bold := name, ""
+	if !IsFontFile(name) {
+		if regular, bold = findFamily(set.installed(), name); regular == "" {
+			return "", fmt.Errorf("no installed font is called %q; give the path of its .ttf or .otf file", name)
 		}
 	}
+	file := &fontFile{path: regular}
+	defer file.close()
+	f := &face{data: file}
+	if err := f.parse(); err != nil {
+		return "", fmt.Errorf("cannot read the font %s: %w", regular, err)
+	}
+	if set.chosen = []*face{f}; bold != "" {
+		set.chosen = []*face{{data: &fontFile{path: bold}, bold: true}, f}
+	}
+	family, _ = f.font.Name(&set.buf, sfnt.NameIDFamily) // without one, a viewer takes its own font
+	return family, nil
 }
 
 func (set *fontSet) first(faces []*face, r rune) (glyph, bool) {
@@ -103,15 +148,21 @@ type face struct {
 	bold   bool
 }
 
+func (f *face) parse() error {
+	f.parsed = true
+	fonts, err := sfnt.ParseCollectionReaderAt(f.data)
+	if err == nil {
+		f.font, err = fonts.Font(0)
+	}
+	return err
+}
+
 func (f *face) glyph(buf *sfnt.Buffer, r rune) (glyph, bool) {
 	if file, ok := f.data.(*fontFile); ok {
 		defer file.close()
 	}
 	if !f.parsed {
-		f.parsed = true
-		if fonts, err := sfnt.ParseCollectionReaderAt(f.data); err == nil {
-			f.font, _ = fonts.Font(0) // a font that cannot be read has no glyphs
-		}
+		_ = f.parse() // a font that cannot be read has no glyphs
 	}
 	if f.font == nil {
 		return glyph{}, false

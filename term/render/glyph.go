@@ -1,8 +1,11 @@
 package render
 
 import (
+	"cmp"
+	"fmt"
 	"image"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -13,7 +16,7 @@ import (
 )
 
 const (
-	// overhang is how far, in pixels, a glyph from a font may leave its cell.
+	// overhang is how far, in units, a glyph from a font may leave its cell.
 	overhang = 3
 	// shades is the number of steps of smoothing. Few steps keep a picture within a palette.
 	shades = 8
@@ -27,11 +30,12 @@ type glyphKey struct {
 	text         string
 	cols         int
 	bold, italic bool
+	roomy        bool // it is an icon, and the next cell is blank
 }
 
 // dot is one inked pixel of a glyph, placed from the top left of its cell.
 type dot struct {
-	x, y    int8
+	x, y    int16
 	alpha   uint8
 	colored bool // it has its own color, and does not take the text's
 	color   rgb
@@ -42,6 +46,8 @@ type glyphCache struct {
 	mu     sync.Mutex
 	glyphs map[glyphKey][]dot
 	fonts  fontSet
+	cell   image.Point     // in pixels; zero is the default
+	icons  map[rune]string // for iconPath
 }
 
 var sharedGlyphs glyphCache
@@ -67,8 +73,8 @@ func (c *glyphCache) rasterize(k glyphKey) []dot {
 	chars := []rune(Printable(k.text))
 	if len(chars) == 1 && isShape(chars[0]) {
 		s := shapeOf(chars[0])
-		ink := newInk(cell)
-		ink.polygons(s.polygons...)
+		ink := c.newInk(cell)
+		ink.polygons(ink.snapped(s.polygons)...)
 		return ink.dots(s.alpha, 1)
 	}
 
@@ -76,20 +82,20 @@ func (c *glyphCache) rasterize(k glyphKey) []dot {
 		return c.countryCode(chars[:min(len(chars), k.cols)])
 	}
 
-	ink := newInk(cell.Inset(-overhang))
+	if k.roomy {
+		cell.Max.X += cellWidth / 2
+	}
+	ink := c.newInk(cell.Inset(-overhang))
 	width := float64(cell.Dx())
 	base, ok := c.fonts.find(chars[0], k.bold, k.cols == 2)
 	if base.bitmap != nil {
-		return bitmapDots(base.bitmap, cell)
+		return bitmapDots(base.bitmap, scaled(cell, c.cellSize()))
 	}
 	if !ok {
 		ink.placeholder(width)
 		return ink.dots(255, 1)
 	}
-	// A glyph is centred on its columns, and shrunk if it is too wide for them.
-	place := placement{scale: min(1, (width+1)/max(base.advance, 1))}
-	place.x = (width - base.advance*place.scale) / 2
-	place.y = baseline - (1-place.scale)*cellHeight/4
+	place := base.placed(width, isIcon(chars[0]))
 	if k.italic {
 		place.slant = slant
 	}
@@ -121,6 +127,49 @@ func (c *glyphCache) rasterize(k glyphKey) []dot {
 	return ink.dots(255, 0.75) // unhinted text looks thin unless its edges are darkened
 }
 
+// placed centres a glyph on its columns, and shrinks it if it is too wide for them. An icon goes by its ink, which its advance may not hold.
+func (g glyph) placed(width float64, icon bool) placement {
+	left, extent := 0.0, g.advance
+	if box := g.segments.Bounds(); icon {
+		left, extent = pixels(box.Min.X), pixels(box.Max.X-box.Min.X)
+	}
+	scale := min(1, (width+1)/max(extent, 1))
+	return placement{x: (width-extent*scale)/2 - left*scale, y: baseline - (1-scale)*cellHeight/4, scale: scale}
+}
+
+// iconPath returns an icon as the path of an SVG, or "" if no font has it.
+func (c *glyphCache) iconPath(r rune) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if path, known := c.icons[r]; known {
+		return path
+	}
+	g, _ := c.fonts.find(r, false, false)
+	var path []byte
+	place := g.placed(cellWidth+overhang/2, true)
+	for _, s := range g.segments {
+		path = append(path, "MLQC"[s.Op])
+		for _, p := range s.Args[:max(s.Op, 1)] {
+			path = fmt.Appendf(path, "%.2f %.2f ", place.x+pixels(p.X)*place.scale, place.y+pixels(p.Y)*place.scale)
+		}
+	}
+	if c.icons == nil {
+		c.icons = map[rune]string{}
+	}
+	c.icons[r] = string(path)
+	return c.icons[r]
+}
+
+func (c *glyphCache) cellSize() image.Point { return cmp.Or(c.cell, image.Pt(cellWidth, cellHeight)) }
+
+// scaled converts units to pixels, for cells of this size.
+func scaled(r image.Rectangle, cell image.Point) image.Rectangle {
+	at := func(p image.Point) image.Point {
+		return image.Pt(int(math.Floor(float64(p.X*cell.X)/cellWidth+0.5)), int(math.Floor(float64(p.Y*cell.Y)/cellHeight+0.5)))
+	}
+	return image.Rectangle{at(r.Min), at(r.Max)}
+}
+
 // countryCode draws a flag as its letters, since a font has it only as a ligature.
 func (c *glyphCache) countryCode(indicators []rune) []dot {
 	var dots []dot
@@ -129,7 +178,7 @@ func (c *glyphCache) countryCode(indicators []rune) []dot {
 			break
 		}
 		for _, d := range c.rasterize(glyphKey{text: string('A' + r - '🇦'), cols: 1, bold: true}) {
-			d.x += int8(i * cellWidth)
+			d.x += int16(i * c.cellSize().X)
 			dots = append(dots, d)
 		}
 	}
@@ -144,15 +193,34 @@ type placement struct{ x, y, scale, slant float64 }
 // ink gathers the outlines of one glyph, clipped to bounds.
 type ink struct {
 	*vector.Rasterizer
-	bounds image.Rectangle
+	bounds image.Rectangle // in pixels
+	scale  point           // pixels for each unit
 }
 
-func newInk(bounds image.Rectangle) ink {
-	return ink{vector.NewRasterizer(bounds.Dx(), bounds.Dy()), bounds}
+func (c *glyphCache) newInk(units image.Rectangle) ink {
+	cell := c.cellSize()
+	bounds := scaled(units, cell)
+	return ink{vector.NewRasterizer(bounds.Dx(), bounds.Dy()), bounds, point{float64(cell.X) / cellWidth, float64(cell.Y) / cellHeight}}
 }
 
 func (k ink) at(x, y float64) (float32, float32) {
-	return float32(x - float64(k.bounds.Min.X)), float32(y - float64(k.bounds.Min.Y))
+	return float32(x*k.scale.x - float64(k.bounds.Min.X)), float32(y*k.scale.y - float64(k.bounds.Min.Y))
+}
+
+// snapped moves the sides of rectangles to whole pixels, so that lines and blocks are sharp at any size.
+func (k ink) snapped(polygons []polygon) []polygon {
+	snap := func(from, to, scale float64) (float64, float64) {
+		start := math.Round(from * scale)
+		return start / scale, max(math.Round(to*scale), start+1) / scale
+	}
+	for i, p := range polygons {
+		if len(p) == 4 && slices.Equal(p, rect(p[0].x, p[0].y, p[2].x, p[2].y)) {
+			x0, x1 := snap(p[0].x, p[2].x, k.scale.x)
+			y0, y1 := snap(p[0].y, p[2].y, k.scale.y)
+			polygons[i] = rect(x0, y0, x1, y1)
+		}
+	}
+	return polygons
 }
 
 func (k ink) polygons(polygons ...polygon) {
@@ -204,7 +272,7 @@ func (k ink) dots(alpha uint8, gamma float64) []dot {
 		}
 		if shade := int(math.Round(shades * math.Pow(float64(cover)/255, gamma))); shade > 0 {
 			at := k.bounds.Min.Add(image.Pt(i%mask.Stride, i/mask.Stride))
-			dots = append(dots, dot{x: int8(at.X), y: int8(at.Y), alpha: uint8(shade * int(alpha) / shades)})
+			dots = append(dots, dot{x: int16(at.X), y: int16(at.Y), alpha: uint8(shade * int(alpha) / shades)})
 		}
 	}
 	return dots

@@ -12,19 +12,30 @@ import (
 // HTML returns the screen as one <pre> element that needs no style sheet, script
 // or download. Its text is the screen's, a line for each row. Only web and mail
 // links are live.
-func HTML(s *vt.Screen) string {
+func HTML(s *vt.Screen) string { return still(s).html(s) }
+
+func (p *Picture) html(s *vt.Screen) string {
 	var b strings.Builder
 	b.Grow(2*s.Rows*s.Cols + 512)
+	theme := p.theme(s)
+	fg, bg := plain(theme)
+	extra := ""
+	if p.zoom != 1 {
+		extra = fmt.Sprintf(";zoom:%.4g", p.zoom)
+	}
+	if p.window {
+		extra += fmt.Sprintf(";border:1px solid %s;border-top:0;border-radius:0 0 %dpx %[2]dpx", barColor(theme), radius)
+	}
 	// The newline after <pre> is one that parsers drop, so a blank first row stays.
 	fmt.Fprintf(&b, `<pre class="skhost-screen" dir="ltr" style="box-sizing:content-box;width:%dch;height:%dpx;margin:0;padding:%dpx;`+
-		`font:%gpx/%dpx %s;font-variant-ligatures:none;white-space:pre;text-align:left;overflow:hidden;color:%s;background:%s">`+"\n",
-		s.Cols, s.Rows*cellHeight, margin, fontSize, cellHeight, fontFamily, defaultFg, defaultBg)
+		`font:%gpx/%dpx %s;font-variant-ligatures:none;white-space:pre;text-align:left;overflow:hidden;color:%s;background:%s%s">`+"\n",
+		s.Cols, s.Rows*cellHeight, p.padding, fontSize, cellHeight, p.family, fg, bg, extra)
 	for row := 1; row <= s.Rows; row++ {
 		if row > 1 {
 			b.WriteByte('\n')
 		}
-		for st := range stretches(s, row) {
-			writeHTMLStretch(&b, st, st.col+st.cols > s.Cols)
+		for st := range (line{screen: s, row: row, cursor: cursorIn(s, row), theme: theme}).stretches() {
+			writeHTMLStretch(&b, st, st.css(fg, bg), st.col+st.cols > s.Cols)
 		}
 	}
 	b.WriteString("</pre>")
@@ -32,13 +43,24 @@ func HTML(s *vt.Screen) string {
 }
 
 // page returns a whole document that shows the screen.
-func page(s *vt.Screen) string {
+func (p *Picture) page(s *vt.Screen) string {
+	fg, bg := plain(p.theme(s))
+	body := p.html(s)
+	if p.window {
+		var bar strings.Builder
+		for _, c := range buttons {
+			fmt.Fprintf(&bar, `<span style="color:%s">●</span> `, c)
+		}
+		body = fmt.Sprintf(`<div style="width:min-content;margin:%dpx"><div style="contain:inline-size;overflow:hidden;white-space:pre;padding:0 %[1]dpx;`+
+			`border-radius:%[2]dpx %[2]dpx 0 0;zoom:%.4g;font:%gpx/%dpx %s;color:%s;background:%s">%s %s</div>%s</div>`,
+			2*margin, radius, p.zoom, fontSize, barHeight, p.family, fg, barColor(p.theme(s)), &bar, markup(s.Title), body)
+	}
 	return fmt.Sprintf("<!DOCTYPE html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n<title>%s</title>\n</head>\n"+
-		"<body style=\"margin:0;background:%s\">\n%s\n</body>\n</html>\n", markup(cmp.Or(s.Title, "Screen")), defaultBg, HTML(s))
+		"<body style=\"margin:0;background:%s\">\n%s\n</body>\n</html>\n", markup(cmp.Or(s.Title, "Screen")), bg, body)
 }
 
-func writeHTMLStretch(b *strings.Builder, st stretch, last bool) {
-	style, link := st.css(), href(st.Link)
+func writeHTMLStretch(b *strings.Builder, st stretch, style string, last bool) {
+	link := href(st.Link)
 	end := ""
 	switch {
 	case link != "":
@@ -69,7 +91,7 @@ const inlineBox = "display:inline-block;vertical-align:top;height:19px;"
 func writeHTMLBox(b *strings.Builder, cells []piece) int {
 	// Lines and blocks come from one font, and would show seams between boxes.
 	text, n := group(cells, func(p piece) bool { return isLine(p.char()) || isBlock(p.char()) })
-	cols, extra := n, ""
+	cols, extra := n, "text-decoration:inherit" // which does not reach into a box by itself
 	if n == 0 {
 		text, n, cols, extra = cells[0].text, 1, cells[0].cols, "text-align:center;text-decoration:inherit"
 	}
@@ -84,12 +106,13 @@ func writeHTMLBox(b *strings.Builder, cells []piece) int {
 	return n
 }
 
-func (l look) css() string {
+// css returns how the look differs from unstyled text, whose colours are fg and bg.
+func (l look) css(fg, bg rgb) string {
 	css := ""
-	if l.fg != defaultFg {
+	if l.fg != fg {
 		css += "color:" + l.fg.String() + ";"
 	}
-	if l.bg != defaultBg {
+	if l.bg != bg {
 		css += inlineBox + "background:" + l.bg.String() + ";"
 	}
 	if l.has(vt.Bold) {
@@ -107,8 +130,8 @@ func (l look) css() string {
 	if decoration == "" {
 		return css
 	}
-	if l.has(vt.Underline) && l.underlineColor() != l.fg {
-		decoration += " " + l.underlineColor().String()
+	if l.has(vt.Underline) && l.underline != l.fg {
+		decoration += " " + l.underline.String()
 	}
 	return css + "text-decoration:" + decoration[1:] + ";"
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/skhost/skhost/term/vt"
 )
 
-// The geometry of a picture, in pixels. At this font size DejaVu Sans Mono and
+// The geometry of a picture, in units that are pixels at the default size. At this font size DejaVu Sans Mono and
 // Menlo advance by one cell.
 const (
 	cellWidth  = 10
@@ -23,17 +23,7 @@ const (
 // rgb is a colour as 0xrrggbb.
 type rgb uint32
 
-const (
-	defaultFg rgb = 0xd8dee9
-	defaultBg rgb = 0x16181d
-)
-
-var ansiColors = [16]rgb{
-	0x0c0d10, 0xe0525b, 0x4fb86a, 0xd9b048, 0x1c44a3, 0xb765d1, 0x35b0bf, 0xc5cad3,
-	0x6b7280, 0xff7b82, 0x7ee08f, 0xffdf70, 0x7fb0ff, 0xdc97f5, 0x6fe0ea, 0xffffff,
-}
-
-// textBlue is blue on a dark background. No one blue can both be read there and
+// textBlue is the default theme's blue on a dark background. No one blue can both be read there and
 // be a background for white and yellow, as installers and file managers need.
 const textBlue rgb = 0x528bea
 
@@ -48,10 +38,7 @@ func (c rgb) String() string {
 	return string(text[:])
 }
 
-func (c rgb) isDark() bool {
-	r, g, b := c.parts()
-	return 3*int(r)+6*int(g)+int(b) < 10*90
-}
+func (c rgb) isDark() bool { return vt.RGB(c.parts()).Brightness() < 90 }
 
 // over mixes c into under; alpha runs from 0 to 255.
 func (c rgb) over(under rgb, alpha uint8) rgb {
@@ -61,29 +48,20 @@ func (c rgb) over(under rgb, alpha uint8) rgb {
 	return mix(16) | mix(8) | mix(0)
 }
 
-func resolve(c vt.Color, fallback rgb) rgb {
-	if r, g, b, ok := c.RGB(); ok {
-		return newRGB(r, g, b)
-	}
-	switch i, ok := c.Index(); {
-	case !ok:
-		return fallback
-	case i < 16:
-		return ansiColors[i]
-	case i < 232:
-		levels := [6]uint8{0, 95, 135, 175, 215, 255}
-		return newRGB(levels[(i-16)/36], levels[(i-16)/6%6], levels[(i-16)%6])
-	default:
-		gray := 8 + 10*(i-232)
-		return newRGB(gray, gray, gray)
-	}
+// direct converts a direct colour.
+func direct(c vt.Color) rgb {
+	r, g, b, _ := c.RGB()
+	return newRGB(r, g, b)
 }
+
+// plain returns the colours of a theme's unstyled text.
+func plain(t *vt.Theme) (fg, bg rgb) { return direct(t.Foreground(0)), direct(t.Background(0)) }
 
 // look is a style as it appears: its colours have faint, inverse, hidden and
 // the cursor worked in.
 type look struct {
 	vt.Style
-	fg, bg rgb
+	fg, bg, underline rgb
 }
 
 // role is what, besides its style, decides the look of a cell.
@@ -92,14 +70,14 @@ type role struct {
 	tile   bool // a block or separator, which must match backgrounds of its colour
 }
 
-func lookOf(style vt.Style, role role) look {
-	l := look{style, resolve(style.Fg, defaultFg), resolve(style.Bg, defaultBg)}
+func lookOf(t *vt.Theme, style vt.Style, role role) look {
+	l := look{Style: style, fg: direct(t.Foreground(style.Fg)), bg: direct(t.Background(style.Bg))}
 	if i, ok := style.Fg.Index(); ok && i < 8 && !l.has(vt.Inverse) {
 		switch {
 		case l.has(vt.Bold) && (l.bg.isDark() || i == 7):
 			// As in xterm, where that helps: htop's grey is bold black, and dialog's edges bold white.
-			l.fg = ansiColors[i+8]
-		case i == 4 && l.bg.isDark() && l.fg != l.bg && !role.tile:
+			l.fg = direct(t.Foreground(vt.Palette(i + 8)))
+		case i == 4 && t.Palette[4] == 0 && l.bg.isDark() && l.fg != l.bg && !role.tile:
 			l.fg = textBlue
 		}
 	}
@@ -109,16 +87,19 @@ func lookOf(style vt.Style, role role) look {
 	if l.has(vt.Faint) {
 		l.fg = l.fg.over(l.bg, 150)
 	}
-	if role.cursor {
+	if role.cursor && t.Cursor != 0 {
+		l.fg, l.bg = direct(t.Background(0)), direct(t.Cursor)
+	} else if role.cursor {
 		l.fg, l.bg = l.bg, l.fg
 	}
 	if l.has(vt.Hidden) {
 		l.fg = l.bg
 	}
+	if l.underline = l.fg; style.UnderlineColor != 0 {
+		l.underline = direct(t.Foreground(style.UnderlineColor))
+	}
 	return l
 }
-
-func (l look) underlineColor() rgb { return resolve(l.UnderlineColor, l.fg) }
 
 func (l look) has(attr vt.Attr) bool { return l.Attr&attr != 0 }
 
@@ -136,9 +117,12 @@ type piece struct {
 }
 
 // stretches covers a row. Each stretch's cells last until the next one is yielded.
-func stretches(s *vt.Screen, row int) iter.Seq[stretch] {
+func (l line) stretches() iter.Seq[stretch] {
 	return func(yield func(stretch) bool) {
-		cursor := cursorIn(s, row)
+		s, row, cursor := l.screen, l.row, l.cursor
+		if s == nil {
+			return
+		}
 		st := stretch{cells: make([]piece, 0, s.Cols)}
 		var current role
 		for col := 1; col <= s.Cols; col++ {
@@ -156,7 +140,7 @@ func stretches(s *vt.Screen, row int) iter.Seq[stretch] {
 					return
 				}
 				current = here
-				st = stretch{look: lookOf(c.Style, here), col: col, cells: st.cells[:0]}
+				st = stretch{look: lookOf(l.theme, c.Style, here), col: col, cells: st.cells[:0]}
 			}
 			st.cells = append(st.cells, p)
 			st.cols += c.Width
@@ -192,18 +176,8 @@ func group(cells []piece, belongs func(piece) bool) (text string, n int) {
 	return string(b), n
 }
 
-// pictureSize returns the size of the screen with its margin, in pixels.
-func pictureSize(s *vt.Screen) (width, height int) {
-	return s.Cols*cellWidth + 2*margin, s.Rows*cellHeight + 2*margin
-}
-
-// corner returns the top left pixel of a cell.
-func corner(row, col int) (x, y int) {
-	return margin + (col-1)*cellWidth, margin + (row-1)*cellHeight
-}
-
-// bounds returns the pixels of the stretch's cells.
-func (st stretch) bounds(row int) image.Rectangle {
-	x, y := corner(row, st.col)
-	return image.Rect(x, y, x+st.cols*cellWidth, y+cellHeight)
+// bounds returns the place of the stretch's cells in a picture.
+func (st stretch) bounds(l line) image.Rectangle {
+	at := l.corner(st.col)
+	return image.Rectangle{at, at.Add(image.Pt(st.cols*cellWidth, cellHeight))}
 }

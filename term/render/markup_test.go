@@ -113,7 +113,7 @@ func TestOutputStaysText(t *testing.T) {
 			t.Errorf("%s links to %q", name, links)
 		}
 	}
-	if doc := page(&s); strings.Contains(doc, "<script") || strings.Count(doc, "</title>") != 1 || strings.ContainsAny(doc, "\x00\x1b") {
+	if doc := still(&s).page(&s); strings.Contains(doc, "<script") || strings.Count(doc, "</title>") != 1 || strings.ContainsAny(doc, "\x00\x1b") {
 		t.Errorf("the page is %q", doc)
 	}
 }
@@ -134,5 +134,13 @@ func TestHTMLStyles(t *testing.T) {
 		if len(elements) != 2 || !strings.Contains(elements[1].attrs["style"], want) {
 			t.Errorf("%q gives %+v, want %s", output, elements[1:], want)
 		}
+	}
+}
+
+// A decoration does not reach into an inline block by itself.
+func TestHTMLUnderlineRunsUnderLines(t *testing.T) {
+	elements, _ := parse(t, HTML(screenOf(t, 4, 1, hideCursor+"\x1b[4m─")))
+	if box := elements[len(elements)-1]; box.text != "─" || !strings.Contains(box.attrs["style"], "text-decoration:inherit") {
+		t.Errorf("got %+v", elements)
 	}
 }

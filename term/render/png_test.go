@@ -17,6 +17,8 @@ import (
 	"github.com/skhost/skhost/term/vt"
 )
 
+var defaultFg, defaultBg = plain(new(vt.Theme))
+
 func picture(t *testing.T, s *vt.Screen) image.Image {
 	t.Helper()
 	var b bytes.Buffer
@@ -36,7 +38,7 @@ func pixel(img image.Image, x, y int) rgb {
 }
 
 func cellPixels(img image.Image, row, col int) (pixels [cellWidth * cellHeight]rgb) {
-	x, y := corner(row, col)
+	x, y := margin+(col-1)*cellWidth, margin+(row-1)*cellHeight
 	for i := range pixels {
 		pixels[i] = pixel(img, x+i%cellWidth, y+i/cellWidth)
 	}
@@ -170,6 +172,48 @@ func TestSystemFontFallback(t *testing.T) {
 	for _, f := range with.fonts.system {
 		if file := f.data.(*fontFile); file.file != nil {
 			t.Errorf("%s is still open", file.path)
+		}
+	}
+}
+
+func TestIconsComeFromANerdFontOrTheChosenOne(t *testing.T) {
+	const icon = "\uef00" // DejaVu Sans has one there
+	dir := t.TempDir()
+	path := filepath.Join(dir, "SymbolsNerdFont-Regular.ttf")
+	if err := os.WriteFile(path, dejavusans.TTF, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	key := glyphKey{text: icon, cols: 1}
+	placeholder := (&glyphCache{fonts: fontSet{dirs: []string{}}}).get(key)
+	installed := &glyphCache{fonts: fontSet{dirs: []string{dir}}}
+	chosen, err := NewPicture(1, 1, 0, Options{Font: path})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := installed.get(key); slices.Equal(got, placeholder) || !slices.Equal(got, chosen.glyphs.get(key)) {
+		t.Error("the icon is not the font's")
+	}
+	if svg := chosen.svg(screenOf(t, 1, 1, icon)); !strings.Contains(svg, `<path id="skef00" d="M`) || !strings.Contains(svg, `font-family="'DejaVu Sans',`) {
+		t.Errorf("the SVG lacks the icon or the font:\n%s", svg)
+	}
+	if family, err := installed.fonts.choose("symbols nerd font"); family != "DejaVu Sans" {
+		t.Errorf("by name it is %q, %v", family, err)
+	}
+	if slices.Equal((&glyphCache{fonts: fontSet{dirs: []string{}}}).get(glyphKey{text: "⭘", cols: 1}), placeholder) {
+		t.Error("⭘ is an empty box")
+	}
+}
+
+func TestLinesMeetAtAnySize(t *testing.T) {
+	s := screenOf(t, 5, 3, "\x1b[?25l╭─┬─╮\r\n├─┼━┤\r\n└─┴─╯")
+	for _, size := range []float64{9, 12, 14, 20, 33.2} {
+		p, err := NewPicture(5, 3, 0, Options{FontSize: size})
+		if err != nil {
+			t.Fatal(err)
+		}
+		cv, _ := p.NewCanvas()
+		if cv.Draw(Frame{Screen: s}); islands(cv.image()) != 1 {
+			t.Errorf("at %g the box is in %d pieces", size, islands(cv.image()))
 		}
 	}
 }

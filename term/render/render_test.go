@@ -50,7 +50,7 @@ func TestSave(t *testing.T) {
 		"a.txt": "hello\n\n", "a.ansi": VT(s), "é b.HTML": "<title>my title</title>", "a.svg": SVG(s), "a.png": "\x89PNG",
 	} {
 		path := filepath.Join(dir, name)
-		if err := Save(path, s); err != nil {
+		if err := Save(path, s, Options{}); err != nil {
 			t.Fatal(err)
 		}
 		if got, _ := os.ReadFile(path); !strings.Contains(string(got), want) {
@@ -65,7 +65,7 @@ func TestFailedSaveKeepsTheFile(t *testing.T) {
 		if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if err := Save(path, screenOf(t, 600, 500, "")); err == nil || !strings.Contains(err.Error(), want) {
+		if err := Save(path, screenOf(t, 600, 500, ""), Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %q", name, err, want)
 		}
 		if got, _ := os.ReadFile(path); string(got) != "old" {

@@ -7,11 +7,11 @@ import (
 )
 
 // rules calls draw for each rectangle of a stretch's underline, strike and overline.
-func (st stretch) rules(row int, draw func(image.Rectangle, rgb)) {
+func (st stretch) rules(l line, draw func(image.Rectangle, rgb)) {
 	if !st.has(vt.Underline|vt.Strike|vt.Overline) || st.has(vt.Hidden) {
 		return
 	}
-	box := st.bounds(row)
+	box := st.bounds(l)
 	// rule draws dashes, each length long, that start at offset in every period.
 	rule := func(y, offset, length, period int, c rgb) {
 		for x := box.Min.X + offset; x < box.Max.X; x += period {
@@ -21,7 +21,7 @@ func (st stretch) rules(row int, draw func(image.Rectangle, rgb)) {
 	solid := func(y int, c rgb) { rule(y, 0, box.Dx(), box.Dx(), c) }
 
 	const y = baseline + 2
-	switch c := st.underlineColor(); {
+	switch c := st.underline; {
 	case st.has(vt.DoubleUnderline):
 		solid(y-1, c)
 		solid(y+1, c)

@@ -6,7 +6,7 @@ import (
 )
 
 // A shape is a character that is drawn from geometry and not from a font, so
-// that it meets its neighbours exactly. Coordinates are pixels within the cell.
+// that it meets its neighbours exactly. Coordinates are units within the cell.
 type shape struct {
 	polygons []polygon // all wind the same way
 	alpha    uint8
@@ -25,6 +25,9 @@ func isBlock(r rune) bool     { return r >= 0x2580 && r <= 0x259f }
 func isBraille(r rune) bool   { return r >= 0x2800 && r <= 0x28ff }
 func isPowerline(r rune) bool { return r >= 0xe0b0 && r <= 0xe0bf }
 func isSextant(r rune) bool   { return r >= 0x1fb00 && r <= 0x1fb3b }
+
+// isIcon is true of the private characters, which are where Nerd Fonts keep their icons.
+func isIcon(r rune) bool { return (r >= 0xe000 && r <= 0xf8ff || r >= 0xf0000) && !isShape(r) }
 
 func isShape(r rune) bool {
 	return isLine(r) || isBlock(r) || isBraille(r) || isPowerline(r) || isSextant(r) || r == branch

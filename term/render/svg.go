@@ -13,38 +13,79 @@ import (
 
 // SVG returns the screen as a standalone picture. Text is text, in the viewer's
 // monospace font and held to its columns; lines, blocks, Braille and Powerline
-// separators are shapes. Only web and mail links are live.
-func SVG(s *vt.Screen) string {
-	var d svgDoc
-	for row := 1; row <= s.Rows; row++ {
-		for st := range stretches(s, row) {
-			d.stretch(row, st)
-		}
+// separators are shapes, and so are the icons that a font here has. Only web and mail links are live.
+func SVG(s *vt.Screen) string { return still(s).svg(s) }
+
+func (p *Picture) svg(s *vt.Screen) string {
+	d := svgDoc{picture: p}
+	d.fg, _ = plain(p.theme(s))
+	for _, l := range p.lines(Frame{Screen: s}) {
+		d.line(l)
 	}
 	var b strings.Builder
 	b.Grow(d.back.Len() + d.front.Len() + 2048)
-	width, height := pictureSize(s)
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
-		`font-family="%s" font-size="%g" fill="%s" style="font-variant-ligatures:none">`+"\n", width, height, fontFamily, fontSize, defaultFg)
+	b.WriteString(d.opening())
 	if s.Title != "" {
 		b.WriteString("<title>" + markup(s.Title) + "</title>\n")
 	}
-	b.WriteString("<defs>\n")
-	for _, r := range d.shapes {
-		writeSVGShape(&b, r)
-	}
-	fmt.Fprintf(&b, "</defs>\n<rect width=\"%d\" height=\"%d\" fill=\"%s\"/>\n<g shape-rendering=\"crispEdges\">\n", width, height, defaultBg)
-	b.Write(d.back.Bytes())
-	b.WriteString("</g>\n")
-	b.Write(d.front.Bytes())
-	b.WriteString("</svg>\n")
+	b.WriteString(d.definitions() + p.svgBackdrop(p.theme(s)) + d.take() + "</svg>\n")
 	return b.String()
 }
 
 // svgDoc keeps backgrounds apart, so that none covers a glyph that leans out of its cell.
 type svgDoc struct {
+	picture     *Picture
+	fg          rgb // of text that names no colour
 	back, front svgLayer
 	shapes      []rune
+}
+
+func (d *svgDoc) opening() string {
+	p := d.picture
+	size := p.Size()
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %d %d" `+
+		`font-family="%s" font-size="%g" fill="%s" style="font-variant-ligatures:none">`+"\n", size.X, size.Y, p.size.X, p.size.Y, p.family, fontSize, d.fg)
+}
+
+// definitions returns the shapes that the lines so far have used.
+func (d *svgDoc) definitions() string {
+	var b strings.Builder
+	b.WriteString("<defs>\n")
+	for _, r := range d.shapes {
+		if isShape(r) {
+			writeSVGShape(&b, r)
+		} else {
+			b.WriteString(`<path id="` + shapeID(r) + `" d="` + d.picture.glyphs.iconPath(r) + "\"/>\n")
+		}
+	}
+	return b.String() + "</defs>\n"
+}
+
+// take returns the lines since the last take.
+func (d *svgDoc) take() string {
+	text := d.front.String()
+	if d.back.Len() > 0 {
+		text = "<g shape-rendering=\"crispEdges\">\n" + d.back.String() + "</g>\n" + text
+	}
+	d.back.Reset()
+	d.front.Reset()
+	return text
+}
+
+// svgBackdrop draws all that lies behind the lines.
+func (p *Picture) svgBackdrop(theme *vt.Theme) string {
+	var b strings.Builder
+	for _, s := range p.backdrop(theme) {
+		b.WriteString("<rect")
+		if s.Min != (image.Point{}) {
+			fmt.Fprintf(&b, ` x="%d" y="%d"`, s.Min.X, s.Min.Y)
+		}
+		if s.radius > 0 {
+			fmt.Fprintf(&b, ` rx="%d"`, s.radius)
+		}
+		fmt.Fprintf(&b, ` width="%d" height="%d" fill="%s"/>`+"\n", s.Dx(), s.Dy(), s.color)
+	}
+	return b.String()
 }
 
 type svgLayer struct{ bytes.Buffer }
@@ -63,10 +104,17 @@ func (l *svgLayer) rect(r image.Rectangle, c rgb) {
 	l.WriteString(` fill="` + c.String() + "\"/>\n")
 }
 
-func (d *svgDoc) stretch(row int, st stretch) {
-	if st.bg != defaultBg {
-		d.back.rect(st.bounds(row), st.bg)
+func (d *svgDoc) line(l line) {
+	_, bg := plain(l.theme)
+	for st := range l.stretches() {
+		if st.bg != bg {
+			d.back.rect(st.bounds(l), st.bg)
+		}
+		d.stretch(l, st)
 	}
+}
+
+func (d *svgDoc) stretch(l line, st stretch) {
 	if st.has(vt.Hidden) {
 		return
 	}
@@ -78,23 +126,23 @@ func (d *svgDoc) stretch(row int, st stretch) {
 		n := 1
 		switch p := cells[0]; {
 		case p.text == " ":
-		case isShape(p.char()):
-			n = d.shape(row, cells, st.fg)
+		case isShape(p.char()), isIcon(p.char()) && d.picture.glyphs.iconPath(p.char()) != "":
+			n = d.shape(l.corner(p.col), cells, st.fg)
 		default:
-			n = d.text(row, cells, st.look)
+			n = d.text(l.corner(p.col), cells, st.look)
 		}
 		cells = cells[n:]
 	}
-	st.rules(row, d.front.rect)
+	st.rules(l, d.front.rect)
 	if link != "" {
 		d.front.WriteString("</a>\n")
 	}
 }
 
 // text writes text from the start of cells, and returns how many it took.
-func (d *svgDoc) text(row int, cells []piece, l look) int {
+func (d *svgDoc) text(at image.Point, cells []piece, l look) int {
 	b := &d.front
-	x, y := corner(row, cells[0].col)
+	x, y := at.X, at.Y
 	text, n := group(cells, piece.flows)
 	b.WriteString("<text")
 	if n == 0 {
@@ -110,7 +158,7 @@ func (d *svgDoc) text(row int, cells []piece, l look) int {
 	}
 	b.attr("x", x)
 	b.attr("y", y+baseline)
-	if l.fg != defaultFg {
+	if l.fg != d.fg {
 		b.WriteString(` fill="` + l.fg.String() + `"`)
 	}
 	if l.has(vt.Bold) {
@@ -124,13 +172,13 @@ func (d *svgDoc) text(row int, cells []piece, l look) int {
 }
 
 // shape places the shape at the start of cells, and returns how many it took.
-func (d *svgDoc) shape(row int, cells []piece, fg rgb) int {
+func (d *svgDoc) shape(at image.Point, cells []piece, fg rgb) int {
 	r, n := cells[0].char(), 1
 	if !slices.Contains(d.shapes, r) {
 		d.shapes = append(d.shapes, r)
 	}
 	b := &d.front
-	x, y := corner(row, cells[0].col)
+	x, y := at.X, at.Y
 	b.WriteString(`<use href="#` + shapeID(r) + `" fill="` + fg.String() + `"`)
 	// These are the same all the way across, so a run of them is one, stretched.
 	if strings.ContainsRune("─━═▀▁▂▃▄▅▆▇█▔░▒▓", r) {

@@ -63,7 +63,7 @@ func findFonts(dirs []string) []string {
 			}
 			name := strings.ToLower(filepath.Base(path))
 			// LastResort, on macOS, has a placeholder for every character.
-			if slices.Contains([]string{".ttf", ".otf", ".ttc", ".otc"}, filepath.Ext(name)) && !strings.HasPrefix(name, "lastresort") {
+			if IsFontFile(name) && !strings.HasPrefix(name, "lastresort") {
 				if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 					fonts = append(fonts, found{path, fontRank(name)})
 				}
@@ -72,11 +72,31 @@ func findFonts(dirs []string) []string {
 		})
 	}
 	slices.SortStableFunc(fonts, func(a, b found) int { return a.rank - b.rank })
-	paths := make([]string, min(len(fonts), maxFonts))
+	paths := make([]string, len(fonts))
 	for i := range paths {
 		paths[i] = fonts[i].path
 	}
 	return paths
+}
+
+// IsFontFile reports whether a font is named by its file, and not by its family.
+func IsFontFile(name string) bool {
+	return slices.Contains([]string{".ttf", ".otf", ".ttc", ".otc"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// findFamily picks the regular and the bold file of a family by their names, as in JetBrainsMono-Bold.ttf.
+func findFamily(paths []string, family string) (regular, bold string) {
+	squeeze := strings.NewReplacer(" ", "", "-", "", "_", "").Replace
+	for _, path := range paths {
+		name, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), "[") // a variable font lists its axes
+		switch style, ok := strings.CutPrefix(squeeze(strings.ToLower(name)), squeeze(strings.ToLower(family))); {
+		case ok && (style == "" || style == "regular"):
+			regular = cmp.Or(regular, path)
+		case ok && style == "bold":
+			bold = cmp.Or(bold, path)
+		}
+	}
+	return regular, bold
 }
 
 // fontRank puts families of wide coverage first, and upright faces of normal weight before others.

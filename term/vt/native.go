@@ -1,6 +1,10 @@
 package vt
 
-import "github.com/skhost/skhost/term/key"
+import (
+	"cmp"
+
+	"github.com/skhost/skhost/term/key"
+)
 
 // native is the default engine. Inside it, rows and columns count from 0.
 type native struct {
@@ -27,7 +31,7 @@ type native struct {
 	modes, savedModes mode
 	input, savedInput key.Modes // the parts that modes and the grid do not hold
 	cursorShape       int
-	colors            map[int]Color // the colours that the program redefined
+	theme, ownTheme   *Theme // with and without the colours that the program redefined
 	title             string
 	titles            []string
 	bells             int
@@ -58,7 +62,7 @@ func (g *grid) allocate(rows int) {
 
 func newNative(c Config) *native {
 	e := &native{cols: c.Cols, rows: c.Rows, stamp: stampOne, tab: newInterner(), sweepAt: minSweep}
-	e.history.limit = c.Scrollback
+	e.history.limit, e.ownTheme = c.Scrollback, cmp.Or(c.Theme, &plainTheme)
 	e.primary.allocate(c.Rows)
 	e.reset()
 	return e
@@ -69,7 +73,7 @@ func (e *native) reset() {
 	e.grid, e.alternate = &e.primary, grid{}
 	e.cursor, e.last, e.kitty = cursor{}, 0, nil
 	e.modes, e.savedModes, e.input, e.savedInput = defaultModes, defaultModes, key.Modes{}, key.Modes{}
-	e.colors, e.title, e.titles, e.held = nil, "", nil, nil
+	e.theme, e.title, e.titles, e.held = e.ownTheme, "", nil, nil
 	e.softReset()
 	e.eraseRows(0, e.rows)
 	e.history.clear()
@@ -134,7 +138,7 @@ func (e *native) freeze() *Screen {
 		Cols: e.cols, Rows: e.rows,
 		Cursor: Cursor{Row: e.y + 1, Col: e.x + 1, Visible: e.is(modeCursorVisible)},
 		Title:  e.title, Alt: e.onAlternate(), Bells: e.bells, Modes: e.Modes(), Shell: e.shell,
-		tab: e.tab.tables, rows: rows, stamp: e.stamp, pending: e.pending,
+		tab: e.tab.tables, rows: rows, stamp: e.stamp, pending: e.pending, theme: e.theme,
 	}
 }
 

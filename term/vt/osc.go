@@ -39,18 +39,16 @@ func (e *native) dispatchOSC(terminator string) {
 			slot++
 		}
 	case "104":
-		for slot := range e.colors {
-			if len(rest) == 0 && slot < slotForeground {
-				delete(e.colors, slot)
-			}
+		for slot := 0; len(rest) == 0 && slot < slotForeground; slot++ {
+			e.resetColor(slot)
 		}
 		for field := range strings.SplitSeq(string(rest), ";") {
 			if i, err := strconv.ParseUint(field, 10, 8); err == nil {
-				delete(e.colors, int(i))
+				e.resetColor(int(i))
 			}
 		}
 	case "110", "111", "112":
-		delete(e.colors, slotForeground+int(command[2]-'0'))
+		e.resetColor(slotForeground + int(command[2]-'0'))
 	}
 }
 
@@ -83,29 +81,25 @@ func (e *native) shellMark(text []byte) {
 	}
 }
 
-// The colours that follow the palette in native.colors.
-const (
-	slotForeground = 256 + iota
-	slotBackground
-	slotCursor
-)
-
-// colorCommand answers a query for a colour, or remembers a new value to answer with.
+// colorCommand answers a query for a colour, or redefines it.
 func (e *native) colorCommand(slot int, name, spec, terminator string) {
 	if spec == "?" {
-		c, ok := e.colors[slot]
-		if !ok {
-			c = defaultColor(slot)
-		}
-		r, g, b, _ := c.RGB()
+		r, g, b, _ := e.theme.shown(slot).RGB()
 		e.replyf("\x1b]%s;rgb:%04x/%04x/%04x%s", name, 0x101*int(r), 0x101*int(g), 0x101*int(b), terminator)
 	} else if c, ok := parseColor(spec); ok {
-		if e.colors == nil {
-			e.colors = map[int]Color{}
-		}
-		e.colors[slot] = c
+		e.setColor(slot, c)
 	}
 }
+
+// setColor changes a copy of the theme, since screens share it.
+func (e *native) setColor(slot int, c Color) {
+	if *e.theme.slot(slot) != c {
+		e.theme = new(*e.theme)
+		*e.theme.slot(slot) = c
+	}
+}
+
+func (e *native) resetColor(slot int) { e.setColor(slot, *e.ownTheme.slot(slot)) }
 
 // parseColor reads X11's rgb:r/g/b and #rgb, with one to four digits a part.
 func parseColor(spec string) (Color, bool) {
@@ -128,28 +122,4 @@ func parseColor(spec string) (Color, bool) {
 		rgb[i] = uint8(v * 255 / (1<<(4*len(part)) - 1))
 	}
 	return RGB(rgb[0], rgb[1], rgb[2]), true
-}
-
-// ansiColors are xterm's first sixteen.
-var ansiColors = [16]Color{
-	0x000000, 0xcd0000, 0x00cd00, 0xcdcd00, 0x0000ee, 0xcd00cd, 0x00cdcd, 0xe5e5e5,
-	0x7f7f7f, 0xff0000, 0x00ff00, 0xffff00, 0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff,
-}
-
-// defaultColor returns xterm's palette, with light grey text on black.
-func defaultColor(slot int) Color {
-	level := func(n int) uint8 { return uint8(min(n, 1)*55 + n*40) }
-	switch {
-	case slot == slotBackground:
-		return colorRGB | ansiColors[0]
-	case slot >= slotForeground:
-		return colorRGB | ansiColors[7]
-	case slot < 16:
-		return colorRGB | ansiColors[slot]
-	case slot < 232:
-		slot -= 16
-		return RGB(level(slot/36), level(slot/6%6), level(slot%6))
-	}
-	grey := uint8(8 + 10*(slot-232))
-	return RGB(grey, grey, grey)
 }

@@ -51,8 +51,10 @@ func (e *native) reportStatus() {
 		e.replyf("\x1b[%d;%dR", row, col)
 	case n == 6:
 		e.replyf("\x1b[?%d;%dR", row, col)
-	case n == 996 && dec: // the colour scheme is dark
+	case n == 996 && dec && e.theme.Dark():
 		e.reply("\x1b[?997;1n")
+	case n == 996 && dec:
+		e.reply("\x1b[?997;2n")
 	}
 }
 

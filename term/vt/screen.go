@@ -22,12 +22,16 @@ type Screen struct {
 	Shell      Shell
 
 	origin   *Screen // what this is a Copy of
+	theme    *Theme
 	tab      tables
 	rows     []frozenRow
 	stamp    cell         // the stamp of fresh cells
 	outdated *atomic.Bool // for a held screen: there has been a Mark since, so none of it is fresh
 	pending  bool         // the cursor is on the last character printed, and the next one wraps
 	outside  bool         // Crop left the cursor out
+
+	whole     *Screen // what Crop took it from, or nil
+	top, left int     // the rows and columns of that which it left out
 }
 
 // Cursor is where the next character goes.
@@ -219,6 +223,7 @@ func (s *Screen) Crop(r Region) *Screen {
 	c := *s
 	c.origin = nil
 	c.Rows, c.Cols, c.rows = bottom-top, right-left, s.rows[top:bottom]
+	c.whole, c.top, c.left = cmp.Or(s.whole, s), s.top+top, s.left+left
 	if c.Cols < s.Cols {
 		c.rows = make([]frozenRow, c.Rows)
 		for y := range c.rows {
@@ -234,16 +239,34 @@ func (s *Screen) Crop(r Region) *Screen {
 	return &c
 }
 
+// Origin returns the screen from which Crop took this one, or nil, and how many of its first rows and columns are left out.
+func (s *Screen) Origin() (whole *Screen, top, left int) { return s.whole, s.top, s.left }
+
 // Starred returns a copy with another title, and a plain "*" in each cell of regions, which are parts of single rows.
 func (s *Screen) Starred(regions []Region, title string) *Screen {
 	c := *s
 	c.Title, c.rows = title, slices.Clone(s.rows)
+	c.origin, c.whole, c.top, c.left = nil, nil, 0, 0
 	for _, r := range regions {
 		cells := make([]cell, s.Cols)
 		copy(cells, c.rows[r.Row-1].cells)
 		fill(cells[r.Col-1:][:r.Cols], '*')
 		c.rows[r.Row-1].cells = cells
 	}
+	return &c
+}
+
+// Closed returns a copy in which n cells of a row are taken out at col, and the next moved cells close
+// the gap. Blanks fill the place that those leave, so the rest of the row stays where it is.
+func (s *Screen) Closed(row, col, n, moved int) *Screen {
+	c := *s
+	c.origin, c.rows = nil, slices.Clone(s.rows)
+	cells := make([]cell, s.Cols+1)
+	copy(cells, s.rows[row-1].cells)
+	part := cells[col-1:][:n+moved]
+	copy(part, part[n:])
+	fill(part[moved:], cell(0).withPen(cells[min(col-1+n+moved, s.Cols-1)].pen()))
+	c.rows[row-1].cells = cells[:s.Cols]
 	return &c
 }
 

@@ -25,7 +25,8 @@ const (
 type Config struct {
 	Engine     string // "native" (also "") or "vt10x"
 	Cols, Rows int
-	Scrollback int // rows to keep after they scroll off; 0 keeps none
+	Scrollback int    // rows to keep after they scroll off; 0 keeps none
+	Theme      *Theme // nil is the default; it must not change afterwards
 }
 
 // Emulator is a terminal without a program. It is not safe across goroutines.

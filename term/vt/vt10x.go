@@ -11,6 +11,7 @@ import (
 
 // minimal is the second engine: hinshun/vt10x, with only what it takes to be safe.
 type minimal struct {
+	theme   *Theme
 	term    vt10x.Terminal
 	replies replies
 	guard   guard
@@ -23,7 +24,7 @@ type minimal struct {
 }
 
 func newMinimal(c Config) *minimal {
-	m := &minimal{tab: newInterner(), screen: &Screen{}, marked: &Screen{}, stale: true}
+	m := &minimal{tab: newInterner(), screen: &Screen{}, marked: &Screen{}, stale: true, theme: c.Theme}
 	m.term = vt10x.New(vt10x.WithSize(c.Cols, c.Rows), vt10x.WithWriter(&m.replies))
 	return m
 }
@@ -157,7 +158,7 @@ func (m *minimal) Screen() *Screen {
 		Cursor: Cursor{Row: min(at.Y+1, rows), Col: min(at.X+1, cols), Visible: m.term.CursorVisible()},
 		Title:  string(printableText([]byte(m.term.Title()))),
 		Alt:    m.term.Mode()&vt10x.ModeAltScreen != 0, Modes: m.Modes(),
-		rows: make([]frozenRow, rows), stamp: stampOne,
+		rows: make([]frozenRow, rows), stamp: stampOne, theme: m.theme,
 	}
 	cells := make([]cell, cols)
 	for y := range s.rows {

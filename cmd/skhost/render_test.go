@@ -1,0 +1,5 @@
+package main
+
+import "testing"
+
+func TestVideos(t *testing.T) { runScripts(t, "testdata/video") }
