@@ -33,6 +33,7 @@ var texts = []struct{ text, want string }{
 	{"a hunter2 b", "a ******* b"},
 	{"hunter hunter3", "hunter hunter3"},
 	{"abcd1234wxyz", "************"},
+	{`C:\hunter2`, `C:\*******`},
 	{"hunter2000", "**********"},
 	{"世界の鍵 世界", "**** 世界"},
 	{`"a\"b\\c"`, `"*******"`},

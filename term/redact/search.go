@@ -56,6 +56,9 @@ func (m *search) step(n *node, i int) (found bool) {
 		return found
 	}
 	readEscape(rest, func(meaning string, size int) {
+		if n.depth == 0 && strings.HasSuffix(rest[:size], meaning) {
+			return // the secret is found from its own first character, and a backslash before that is no part of it
+		}
 		next := n
 		for k := 0; k < len(meaning) && next != nil; k++ {
 			next = next.child(meaning[k])
