@@ -39,7 +39,7 @@ type Cell struct {
 func Recordings(t testing.TB) []Recording {
 	t.Helper()
 	_, source, _, _ := runtime.Caller(0)
-	dir := filepath.Join(filepath.Dir(source), "..", "testdata", "screens")
+	dir := filepath.Join(filepath.Dir(source), "..", "..", "vt", "testdata", "screens")
 	paths, err := filepath.Glob(filepath.Join(dir, "*.json"))
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no recordings in %s: %v", dir, err)
