@@ -104,8 +104,8 @@ func New(cfg Config) (*Host, error) {
 	return &Host{api: api, args: append([]string(nil), cfg.Args...)}, nil
 }
 
-// RunFile runs a script, and blocks until it ends or ctx does. require looks in its
-// folder first. The error is an [*Error] or an [*ExitError].
+// RunFile runs a script, and blocks until it and its tasks end or ctx does, and its deferred
+// functions have run. require looks in its folder first. The error is an [*Error] or an [*ExitError].
 func (h *Host) RunFile(ctx context.Context, path string) error {
 	return h.run(ctx, path, func() (*lua.LFunction, error) { return h.api.State().LoadFile(path) })
 }
@@ -125,6 +125,9 @@ func (h *Host) run(ctx context.Context, name string, load func() (*lua.LFunction
 	script, err := load()
 	if err == nil {
 		_, err = h.api.State().Call(ctx, script, h.setArgs(name)...)
+	}
+	if err != nil || h.api.ScriptGoesOn == nil || !h.api.ScriptGoesOn() {
+		err = h.api.Script().End(ctx, err)
 	}
 	if exit, ok := errors.AsType[*ExitError](err); ok && exit.Code == 0 {
 		return nil

@@ -7,12 +7,14 @@
 package luaapi
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -52,10 +54,8 @@ type API struct {
 	state    *interp.State
 	cfg      Config
 	catalog  *catalog
-	bound    map[string]*boundClass
 	secrets  term.Secrets
 	videos   sync.Map // from a terminal that is not closed to its *video.Recorder
-	handlers *term.Handlers
 	observer func(Step)
 	spare    *call
 	ascii    [utf8.RuneSelf]lua.LValue // the texts of cells
@@ -63,6 +63,16 @@ type API struct {
 	nesting  int // of the maps and slices that Value is converting
 
 	matchText, matchConcat *lua.LFunction // the metamethods that matches share
+
+	main      *task
+	tasks     map[*interp.Task]*task // the others that are running
+	taskCount int                    // how many have been started
+	deferring atomic.Int32           // how many deferred functions are running
+	// ScriptGoesOn, if set, says whether the Script scope outlasts a run that went well, as when tests are still to come.
+	ScriptGoesOn func() bool
+
+	binding sync.Mutex // guards bound, since steps make objects without the turn
+	bound   map[string]*boundClass
 
 	mu       sync.Mutex // guards the rest
 	live     map[*term.Terminal]*owned
@@ -76,6 +86,11 @@ type API struct {
 type owned struct {
 	order int
 	value *lua.LUserData // made when Lua first sees it
+
+	// These belong to whichever task has the turn.
+	starter *task // nil if it was adopted outside Lua
+	user    *task // whose waits run its handlers; nil for the main task
+	calls   int   // the steps on it that are in progress
 }
 
 // New returns an API with a state of its own. The caller must Close it.
@@ -89,8 +104,11 @@ func New(cfg Config) (*API, error) {
 	if cfg.Timeout == 0 {
 		cfg.Timeout = 10 * time.Second
 	}
-	a = &API{state: state, cfg: cfg, catalog: sharedCatalog(), handlers: term.NewHandlers(),
+	a = &API{state: state, cfg: cfg, catalog: sharedCatalog(),
 		bound: map[string]*boundClass{}, live: map[*term.Terminal]*owned{}}
+	a.main = &task{Task: state.Task(), handlers: new(term.Handlers)}
+	a.Begin()
+	a.makeMatchMethods()
 	sk := a.module("sk")
 	state.L.SetGlobal("sk", sk)
 	state.Preload("sk", func(L *lua.LState) int { L.Push(sk); return 1 })
@@ -150,7 +168,7 @@ func (a *API) Secrets() *term.Secrets { return &a.secrets }
 // on it from another goroutine than Lua's need its WithoutHandlers view.
 func (a *API) TerminalOptions() term.Options {
 	base := a.state.Command()
-	o := term.Options{Dir: base.Dir, Environ: base.Env, Timeout: a.cfg.Timeout, Secrets: &a.secrets, Handlers: a.handlers}
+	o := term.Options{Dir: base.Dir, Environ: base.Env, Timeout: a.cfg.Timeout, Secrets: &a.secrets, Handlers: a.main.handlers}
 	if a.cfg.Show {
 		o.Show = a.state.Stdout()
 	}
@@ -191,14 +209,7 @@ func (a *API) TerminalValue(t *term.Terminal) lua.LValue {
 
 // Terminals lists those that are not closed, oldest first. It is safe across goroutines.
 func (a *API) Terminals() []*term.Terminal {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	list := make([]*term.Terminal, 0, len(a.live))
-	for t := range a.live {
-		list = append(list, t)
-	}
-	slices.SortFunc(list, func(x, y *term.Terminal) int { return a.live[x].order - a.live[y].order })
-	return list
+	return a.terminalsWhere(func(*owned) bool { return true })
 }
 
 // CloseTerminals closes terminals side by side, and forgets them. It is safe across goroutines.
@@ -245,8 +256,13 @@ func (a *API) Release() (err error) {
 	return err
 }
 
-// Close closes the state and calls Release. It may be repeated, but not called while Lua runs.
-func (a *API) Close() error { return errors.Join(a.state.Close(), a.Release()) }
+// Close cancels the tasks that are left, runs the deferred functions, closes the state and
+// calls Release. It may be repeated, but not called while Lua runs.
+func (a *API) Close() error {
+	over, cancel := context.WithCancel(context.Background())
+	cancel()
+	return errors.Join(a.Explain(a.Script().End(over, nil)), a.state.Close(), a.Release())
+}
 
 // personsInput returns the standard input if it is a file, as a terminal is.
 func (a *API) personsInput() *os.File {

@@ -19,6 +19,7 @@ type call struct {
 	values
 	L    *lua.LState
 	ctx  context.Context
+	task *task
 	fn   *function
 	self any            // the Go value of the receiver
 	t    *term.Terminal // the receiver, or else the terminal that the call made or chose
@@ -27,6 +28,7 @@ type call struct {
 }
 
 func (c *call) push(results ...lua.LValue) error {
+	c.task.Acquire()
 	for _, v := range results {
 		c.L.Push(v)
 	}
@@ -66,16 +68,31 @@ func (c *call) later(step bool, run func(*call) error) *lua.LFunction {
 // perform returns the number of results, or raises.
 func (c *call) perform(run func(*call) error, step bool) int {
 	top := c.L.GetTop()
-	if observer := c.observer; step && observer != nil {
+	c.task = c.API.task()
+	if !step {
+		c.check(run(c))
+	} else if observer := c.observer; observer != nil {
 		s := c.describeStep()
-		err := c.failure(run(c))
+		err := c.failure(c.runStep(run))
 		s.Terminal, s.Duration, s.Err = c.t, time.Since(s.Start), c.Explain(err)
 		observer(s)
 		c.check(err)
 	} else {
-		c.check(run(c))
+		c.check(c.runStep(run))
 	}
 	return c.L.GetTop() - top
+}
+
+// runStep lets other tasks run meanwhile.
+func (c *call) runStep(run func(*call) error) error {
+	if c.t != nil && c.taskCount > 0 {
+		defer c.use(c.t)()
+	}
+	if !c.fn.keepsTurn {
+		c.task.Release()
+		defer c.task.Acquire()
+	}
+	return run(c)
 }
 
 // A Step is a call that spawned, sent input or waited.
@@ -99,6 +116,8 @@ type Step struct {
 	Err      error // as from Explain
 	// Library is the bundled library that made the call, such as "sk.test", or "".
 	Library string
+	// Task is such as "task 2" or "item 17", or "" outside all tasks.
+	Task string
 }
 
 // IsWait reports whether the step ends by waiting for its program.
@@ -110,11 +129,11 @@ func (s Step) IsWait() bool {
 const Withheld = lua.LString("********")
 
 // Observe sets the one function that is told of each step as it ends; nil removes it.
-// It runs on Lua's goroutine. A step in a handler ends before the wait that ran it.
+// It runs while its task has the turn. A step in a handler ends before the wait that ran it.
 func (a *API) Observe(observer func(Step)) { a.observer = observer }
 
 func (c *call) describeStep() Step {
-	s := Step{Name: c.fn.name, Secrets: &c.secrets}
+	s := Step{Name: c.fn.name, Task: c.task.name, Secrets: &c.secrets}
 	stack := c.state.Stack()
 	if i := slices.IndexFunc(stack, func(f interp.Frame) bool { return f.File != "" }); i >= 0 && bundled(stack[i].File) {
 		s.Library = libraryOf(stack[i].File)

@@ -19,6 +19,7 @@ func groups() []group {
 		screenGroup(),
 		videoGroup(),
 		keyGroup(),
+		taskGroup(),
 		errorGroup(),
 		helperGroup(),
 		jsonGroup(),
@@ -45,8 +46,13 @@ type function struct {
 	bare       string  // the option that a number in place of that table sets; "timeout" if there is one
 	returns    []result
 	chains     bool // returns its receiver
-	step       bool // spawns, sends input or waits, so the observer is told
-	unsafe     bool // denied in the sandbox
+	// A step spawns, sends input or waits. The observer is told, and other tasks run until it
+	// calls push or returns. Until then it may read its arguments, make new values, adopt a
+	// terminal and use state.Call; all else that is Lua's or the state's needs call.withTurn.
+	step bool
+	// keepsTurn marks a step that lets other tasks run only in state.Blocking and call.meanwhile.
+	keepsTurn bool
+	unsafe    bool // denied in the sandbox
 	// run reads its arguments from the call, and pushes its results.
 	run func(*call) error
 

@@ -202,7 +202,7 @@ func Printable(text string) string {
 }
 
 func errorGroup() group {
-	kinds := choiceKind("timeout", "exited", "spawn", "closed", "input", "usage", "io", "denied", "assertion", "host")
+	kinds := choiceKind("timeout", "exited", "spawn", "closed", "input", "usage", "io", "denied", "assertion", "host", "stopped")
 	return group{
 		title: "Errors",
 		help: "A failure of `sk` raises an error object, which `pcall` returns. Uncaught, it prints the file and line, the message, " +

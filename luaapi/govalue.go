@@ -45,7 +45,7 @@ func (a *API) Value(name string, value any) (lua.LValue, error) {
 	case *term.Screen:
 		return a.ScreenValue(value), nil
 	case *term.Terminal:
-		err := a.Adopt(value)
+		err := a.adoptInTask(value)
 		return a.TerminalValue(value), err
 	case map[string]any:
 		table := a.state.L.CreateTable(0, len(value))

@@ -26,7 +26,7 @@ func helperGroup() group {
 		functions: []function{{
 			name: "sk.sleep", step: true, help: "Lets time pass, and runs handlers as they fall due. To wait for a program, use `t:wait` or `t:settle`.",
 			params: []param{arg("seconds", timeoutKind, "")},
-			run:    func(c *call) error { return c.handlers.Sleep(c.ctx, c.duration("seconds")) },
+			run:    func(c *call) error { return c.task.handlers.Sleep(c.ctx, c.duration("seconds")) },
 		}, {
 			name: "sk.now", help: "Returns the seconds since 1970, with fractions. It never goes back, so differences are durations.",
 			returns: []result{{"number", ""}},
@@ -55,7 +55,7 @@ func helperGroup() group {
 				}
 				return c.push(lua.LString("'" + strings.ReplaceAll(c.text("text"), "'", `'\''`) + "'"))
 			},
-		}},
+		}, promptFunction()},
 		classes: []class{{
 			name: "Result", help: "The table that `sk.run` returns.",
 			fields: append([]field{

@@ -20,12 +20,18 @@ type boundClass struct {
 
 // object returns a Go value as an instance of a declared class.
 func (a *API) object(class string, value any) *lua.LUserData {
-	b := a.bound[class]
+	return &lua.LUserData{Value: value, Metatable: a.boundClass(class).meta}
+}
+
+func (a *API) boundClass(name string) *boundClass {
+	a.binding.Lock()
+	defer a.binding.Unlock()
+	b := a.bound[name]
 	if b == nil {
-		b = a.bindClass(a.catalog.classes[class])
-		a.bound[class] = b
+		b = a.bindClass(a.catalog.classes[name])
+		a.bound[name] = b
 	}
-	return &lua.LUserData{Value: value, Metatable: b.meta}
+	return b
 }
 
 // unwrap returns the Go value of an object.
@@ -156,7 +162,7 @@ func (a *API) Member(v lua.LValue, name string) lua.LValue {
 		return table.RawGetString(name)
 	}
 	if class := a.classOf(v); class != nil && slices.Contains(class.members(), name) {
-		return a.bindMember(a.bound[class.name], name)(a, v.(*lua.LUserData).Value)
+		return a.bindMember(a.boundClass(class.name), name)(a, v.(*lua.LUserData).Value)
 	}
 	return lua.LNil
 }

@@ -116,6 +116,11 @@ func nothing[T any](*API, T) lua.LValue { return lua.LNil }
 
 func foundAt(m *term.Match) *found { return &found{Match: m, index: m.Index, value: lua.LNil} }
 
+func (a *API) makeMatchMethods() {
+	a.matchText = a.state.L.NewFunction(func(L *lua.LState) int { L.Push(L.CheckTable(1).RawGetString("text")); return 1 })
+	a.matchConcat = a.state.L.NewFunction(func(L *lua.LState) int { L.Push(concat(L)); return 1 })
+}
+
 // match returns a match as a table. Its metatable is its own, since a table has no other room for the Go value.
 func (a *API) match(m *found) *lua.LTable {
 	L, table := a.state.L, a.record("Match", m)
@@ -125,10 +130,6 @@ func (a *API) match(m *found) *lua.LTable {
 				table.RawSetString(g.Name, lua.LString(g.Text))
 			}
 		}
-	}
-	if a.matchText == nil {
-		a.matchText = L.NewFunction(func(L *lua.LState) int { L.Push(L.CheckTable(1).RawGetString("text")); return 1 })
-		a.matchConcat = L.NewFunction(func(L *lua.LState) int { L.Push(concat(L)); return 1 })
 	}
 	meta := L.CreateTable(0, 3)
 	meta.RawSetString("__tostring", a.matchText)

@@ -19,7 +19,7 @@ func spawnGroup() group {
 	return group{
 		title: "Terminals",
 		functions: []function{{
-			name: "sk.spawn", step: true,
+			name: "sk.spawn", step: true, keepsTurn: true,
 			help: "Starts a program on a new terminal, which closes when the script ends. The program gets a controlling terminal, " +
 				"default signal dispositions, `TERM=xterm-256color`, `COLORTERM=truecolor`, a UTF-8 locale if none is set, " +
 				"and none of the variables that describe the outer terminal.",
@@ -169,7 +169,8 @@ func spawn(c *call) error {
 	if err != nil {
 		return err
 	}
-	t, err := term.Spawn(argv, o)
+	var t *term.Terminal
+	c.state.Blocking(func() { t, err = term.Spawn(argv, o) })
 	if err == nil {
 		started(t)
 		err = c.Adopt(t)

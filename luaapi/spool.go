@@ -61,11 +61,11 @@ func spoolGroup() group {
 			params: []param{line.repeated()},
 			run:    stageLines,
 		}, {
-			name: "spool:push", step: true, help: "Publishes what is staged as one file, of at most 1 MiB.",
+			name: "spool:push", step: true, keepsTurn: true, help: "Publishes what is staged as one file, of at most 1 MiB.",
 			options: pushing, returns: path,
 			run: pushStaged,
 		}, {
-			name: "spool:send", step: true, help: "Is `spool:add`, then `spool:push`.",
+			name: "spool:send", step: true, keepsTurn: true, help: "Is `spool:add`, then `spool:push`.",
 			params: []param{line.repeated()}, options: pushing, returns: path,
 			run: func(c *call) error {
 				if err := stageLines(c); err != nil {
@@ -221,20 +221,17 @@ func untilDeath(ctx context.Context, launched *term.Terminal, format spool.Forma
 }
 
 // meanwhile runs work on another goroutine, with a context that ends at the timeout,
-// and runs standing handlers until it has returned.
+// and lets other tasks and standing handlers run until it has returned. The step must keep the turn.
 func (c *call) meanwhile(timeout time.Duration, work func(context.Context) error) error {
 	limited, cancel := context.WithTimeout(c.ctx, timeout)
 	defer cancel()
-	working, finished := context.WithCancel(c.ctx)
+	working, finished := context.WithCancel(context.Background())
 	done := make(chan error, 1)
 	go func() {
 		defer finished()
 		done <- work(limited)
 	}()
-	interrupted := c.handlers.Sleep(working, term.Forever)
+	interrupted := c.await(c.ctx, working, term.Forever)
 	cancel()
-	if err := <-done; errors.Is(interrupted, context.Canceled) && c.ctx.Err() == nil {
-		return err
-	}
-	return interrupted
+	return cmp.Or(interrupted, <-done)
 }

@@ -16,7 +16,7 @@ import (
 // askingFunctions are the methods of a Spool that sk.ghostty and sk.vscode are built on.
 func askingFunctions() []function {
 	return []function{{
-		name: "spool:ask", step: true,
+		name: "spool:ask", step: true, keepsTurn: true,
 		help: "Publishes what is staged and a two-way request of the Ghostty format, and waits for the reply. It raises if the listener refuses the request.",
 		params: []param{
 			arg("verb", choiceKind("text", "key", "prompt", "read", "waitfor"), ""),
@@ -31,14 +31,14 @@ func askingFunctions() []function {
 		returns: []result{{"sk.Reply", ""}},
 		run:     ask,
 	}, {
-		name: "spool:act", step: true,
+		name: "spool:act", step: true, keepsTurn: true,
 		help:    "Publishes actions of the VS Code format as one file, and waits until they have run.",
 		params:  []param{arg("actions", listKind[spool.Action](actionKind()), "Each is a line such as `@d def:3:2`, or a list of the verb, the payload and, for create, the body.")},
 		options: []param{opt("check", flagKind, "With `false`, an action that fails does not raise."), spoolTimeoutOption()},
 		returns: []result{{"table<integer|string, sk.Outcome>", "By position, and also by `@id`."}},
 		run:     act,
 	}, {
-		name: "spool:launch", step: true, unsafe: true,
+		name: "spool:launch", step: true, keepsTurn: true, unsafe: true,
 		help: "Starts a listener on a terminal, with the spool in `$GHOSTTY_SENDKEYS_DIR` or `$VSCODE_SENDKEYS_DIR`, and waits until it takes files. " +
 			"If it dies, this and the spool's later waits raise at once, with its output.",
 		params:  []param{commandParam()},

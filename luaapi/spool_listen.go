@@ -44,7 +44,10 @@ func listeningFunctions() []function {
 		run:     startListener,
 	}, {
 		name: "listener:close", help: "Finishes the file in hand, and leaves later ones in the spool. It may be repeated.",
-		run: func(c *call) error { return c.self.(*listener).close() },
+		run: func(c *call) (err error) {
+			c.state.Blocking(func() { err = c.self.(*listener).close() })
+			return err
+		},
 	}, {
 		name: "sk.watch", unsafe: true,
 		help: "Makes a listener for VS Code-format files, with verbs of your own. What a handler returns, or its error, is the result of an `@id` line. " +
@@ -56,7 +59,7 @@ func listeningFunctions() []function {
 		returns: []result{{"sk.Watcher", ""}},
 		run:     startWatcher,
 	}, {
-		name: "watcher:run", step: true, help: "Runs files as they come, until the watcher is closed or the time is up. Neither is an error.",
+		name: "watcher:run", step: true, keepsTurn: true, help: "Runs files as they come, until the watcher is closed or the time is up. Neither is an error.",
 		options: []param{opt("timeout", timeoutKind, "Seconds; by default no limit. With 0 it runs the files that are there.")},
 		returns: []result{{`"closed"|"timeout"`, ""}},
 		run:     runWatcher,

@@ -193,7 +193,9 @@ func (a *API) awaitFrame(ctx context.Context, t *term.Terminal) *video.Recorder 
 }
 
 func (a *API) noteForVideo(ctx context.Context, t *term.Terminal, action, text string) {
-	a.awaitFrame(ctx, t)
+	if _, ok := a.videos.Load(t); ok {
+		a.state.Blocking(func() { a.awaitFrame(ctx, t) })
+	}
 	t.Note(action, text)
 }
 

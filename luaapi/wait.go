@@ -1,6 +1,7 @@
 package luaapi
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -23,7 +24,7 @@ func waitGroup() group {
 			params: []param{patternParam()}, options: []param{timeout, raw}, returns: match,
 			run: func(c *call) error { return c.pushMatch(c.t.Expect(c.ctx, c.pattern("pattern"), c.expectOptions())) },
 		}, {
-			name: "sk.expect", step: true,
+			name: "sk.expect", step: true, keepsTurn: true,
 			help:    "Is `t:expect` over several terminals. It consumes from the one that matched, and fails for an exit only when all have exited.",
 			params:  []param{arg("pairs", pairsKind(), "A list of `{terminal, pattern}`; `sk.TIMEOUT` may be an item too.").withOptions()},
 			options: []param{opt("timeout", timeoutKind, "By default the first terminal's."), raw}, returns: match,
@@ -184,7 +185,12 @@ func expectAny(c *call) error {
 		}
 	}
 	c.t = cases[0].Terminal
-	m, err := term.ExpectAny(c.ctx, cases, c.expectOptions())
+	for _, each := range cases {
+		defer c.use(each.Terminal)()
+	}
+	var m *term.Match
+	var err error
+	c.state.Blocking(func() { m, err = term.ExpectAny(c.ctx, cases, c.expectOptions()) })
 	if err != nil {
 		return err
 	}
@@ -255,14 +261,17 @@ func on(c *call) error {
 	a, handler := c.API, get[*lua.LFunction](&c.values, "handler")
 	firing := c.describeStep()
 	firing.Terminal = c.t
-	remove, err := c.t.On(c.pattern("pattern"), func(m *term.Match) error {
-		// The observer hears of each firing, as a "t:on" step, before the handler's own steps.
-		if firing.Start = time.Now(); a.observer != nil {
-			a.observer(firing)
-		}
-		f := foundAt(m)
-		f.withTerminal = true
-		_, err := a.state.Call(a.state.Context(), handler, a.match(f))
+	defer c.use(c.t)()
+	remove, err := c.t.OnContext(c.pattern("pattern"), func(wait context.Context, m *term.Match) (err error) {
+		a.state.WithTurn(wait, func() {
+			// The observer hears of each firing, as a "t:on" step, before the handler's own steps.
+			if firing.Start, firing.Task = time.Now(), a.task().name; a.observer != nil {
+				a.observer(firing)
+			}
+			f := foundAt(m)
+			f.withTerminal = true
+			_, err = a.state.Call(a.state.Context(), handler, a.match(f))
+		})
 		return err
 	}, term.OnOptions{Once: c.flag("once")})
 	if err != nil {

@@ -1,6 +1,7 @@
 package term
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -33,10 +34,44 @@ func (h *Handlers) Sleep(ctx context.Context, d time.Duration) error {
 // WithoutHandlers returns a view of the same terminal whose waits run no handlers, for a goroutine on which they would not be safe.
 func (t *Terminal) WithoutHandlers() *Terminal { return &Terminal{state: t.state, passive: true} }
 
+type handlersKey struct{}
+
+// WithHandlers returns a context whose waits, on any terminal, run h in place of that terminal's
+// own set. With [Terminal.MoveHandlers] it gives each of several goroutines handlers of its own.
+func WithHandlers(ctx context.Context, h *Handlers) context.Context {
+	return context.WithValue(ctx, handlersKey{}, h)
+}
+
+// handlersFor returns the set that a wait on t runs, or nil.
+func (t *Terminal) handlersFor(ctx context.Context) *Handlers {
+	if t.passive {
+		return nil
+	}
+	h, _ := ctx.Value(handlersKey{}).(*Handlers)
+	return cmp.Or(h, t.opts.Handlers)
+}
+
+// MoveHandlers has t's handlers run in another set from now on; nil is that of its Options.
+func (t *Terminal) MoveHandlers(to *Handlers) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.standing.movedTo = to; len(t.handlers) > 0 {
+		t.announce()
+	}
+}
+
+// standing says where a terminal's handlers run.
+type standing struct {
+	movedTo *Handlers
+	calling bool // one is running, maybe in the set that they have since left
+}
+
+func (t *Terminal) handlerSet() *Handlers { return cmp.Or(t.standing.movedTo, t.opts.Handlers) }
+
 type handler struct {
 	reader *stream.Reader
 	scan   *stream.Scan
-	call   func(*Match) error
+	call   func(context.Context, *Match) error
 	once   bool
 }
 
@@ -49,6 +84,11 @@ type OnOptions struct {
 // now, and consumes nothing. It is called once for each match, in order, during a
 // wait, and never inside another handler. Its error ends that wait.
 func (t *Terminal) On(p Pattern, call func(*Match) error, options ...OnOptions) (remove func(), err error) {
+	return t.OnContext(p, func(_ context.Context, m *Match) error { return call(m) }, options...)
+}
+
+// OnContext is On for a handler that takes the context of the wait that runs it.
+func (t *Terminal) OnContext(p Pattern, call func(context.Context, *Match) error, options ...OnOptions) (remove func(), err error) {
 	if p.IndexOf(match.EOF) >= 0 || p.IndexOf(match.Timeout) >= 0 {
 		return nil, failf(KindUsage, "a handler's pattern must be text: only a wait can match an exit or a timeout")
 	}
@@ -100,8 +140,15 @@ func (t *Terminal) nextHandler() (first *handler, earliest *stream.Hit) {
 func (t *Terminal) callHandlers(w *waiter) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	defer t.announce()
-	for end := t.stream.End(); w.ctx.Err() == nil; {
+	if t.standing.calling {
+		return nil // that call posts them again when it ends
+	}
+	t.standing.calling = true
+	defer func() {
+		t.standing.calling = false
+		t.announce()
+	}()
+	for end := t.stream.End(); w.ctx.Err() == nil && t.handlerSet() == w.handlers; {
 		h, hit := t.nextHandler()
 		if h == nil || hit.Offset() > end {
 			break
@@ -112,7 +159,7 @@ func (t *Terminal) callHandlers(w *waiter) error {
 		} else if dropped := h.reader.Dropped(); dropped > 0 {
 			return failf(KindIO, "a handler fell too far behind the output of %s: %s", t.name, t.dropNote(dropped))
 		}
-		if err := t.unlocked(func() error { return h.call(t.streamMatch(hit)) }); err != nil {
+		if err := t.unlocked(func() error { return h.call(w.ctx, t.streamMatch(hit)) }); err != nil {
 			return err
 		}
 	}

@@ -67,7 +67,7 @@ func (t *Terminal) announce() {
 		}
 	}
 	if h, _ := t.nextHandler(); h != nil {
-		t.opts.Handlers.post(t.owner)
+		t.handlerSet().post(t.owner)
 	}
 	t.stream.Trim()
 	t.setAlarm()

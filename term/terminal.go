@@ -50,6 +50,7 @@ type state struct {
 	listeners []*Listener
 	watchers  []*watcher
 	handlers  []*handler
+	standing  standing
 	alarm     *time.Timer // for what is held back: an echo, or a synchronized update
 	replies   []byte      // answers to queries that are not written yet
 	replying  bool

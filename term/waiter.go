@@ -39,9 +39,7 @@ func (t *Terminal) waiter(ctx context.Context, limit time.Duration) *waiter {
 // wait returns the waiter of a call that the user made, which runs standing handlers.
 func (t *Terminal) wait(ctx context.Context, timeout time.Duration) *waiter {
 	w := t.waiter(ctx, cmp.Or(timeout, t.opts.Timeout))
-	if !t.passive {
-		w.handlers = t.opts.Handlers
-	}
+	w.handlers = t.handlersFor(ctx)
 	return w
 }
 

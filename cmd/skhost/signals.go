@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -19,7 +20,9 @@ const (
 	// stuckAfter is how long a command may take to notice a signal before its hosts are
 	// torn down without it. Only a write to a full pipe, or the like, takes that long.
 	stuckAfter = 2 * time.Second
-	// teardownLimit is how long after that the process exits, whatever is left.
+	// deferredLimit is how long deferred functions, all together, may put that off.
+	deferredLimit = 30 * time.Second
+	// teardownLimit is how long after the teardown begins the process exits, whatever is left.
 	teardownLimit = 8 * time.Second
 )
 
@@ -65,7 +68,7 @@ func watchSignals() context.Context {
 	go func() {
 		stop := s.await(signals)
 		cancel(stop)
-		time.Sleep(stuckAfter)
+		s.awaitStuck()
 		exit := func() { os.Exit(stop.status()) }
 		time.AfterFunc(teardownLimit, exit)
 		if s.releaseHosts() {
@@ -86,6 +89,18 @@ func (s *supervisor) await(signals <-chan os.Signal) stopSignal {
 		} else if sig != syscall.SIGPIPE || outputIsBroken() { // other pipes break too
 			return stopSignal(sig)
 		}
+	}
+}
+
+// awaitStuck returns once no deferred function has run for stuckAfter.
+func (s *supervisor) awaitStuck() {
+	began := time.Now()
+	for active := began; time.Since(active) < stuckAfter && time.Since(began) < deferredLimit; time.Sleep(stuckAfter / 20) {
+		s.mu.Lock()
+		if slices.ContainsFunc(s.hosts, func(h *host.Host) bool { return h.API().Deferring() }) {
+			active = time.Now()
+		}
+		s.mu.Unlock()
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -29,31 +30,43 @@ print(t.pid, m[1], m[2], sk.tempdir())
 type treeRun struct {
 	*exec.Cmd
 	stdout io.ReadCloser
+	output *bufio.Reader // of stdout
 	stderr strings.Builder
 	pids   [3]int
 	temp   string
 }
 
 func startTree(t *testing.T, then string) *treeRun {
+	r := newTreeRun(t, treeScript+then)
+	r.start(t, &r.pids[0], &r.pids[1], &r.pids[2], &r.temp)
+	return r
+}
+
+func newTreeRun(t *testing.T, args ...string) *treeRun {
 	t.Parallel()
 	if runtime.GOOS != "linux" {
 		t.Skip("needs setsid and /proc")
 	}
 	termtest.Need(t, "bash")
 	// env undoes an ignored INT or HUP, which skhost would inherit and respect.
-	r := &treeRun{Cmd: exec.CommandContext(t.Context(), "env", "--default-signal", "skhost", "-e", treeScript+then)}
+	r := &treeRun{Cmd: exec.CommandContext(t.Context(), "env", append([]string{"--default-signal", "skhost", "-e"}, args...)...)}
 	r.Stderr = &r.stderr
+	return r
+}
+
+// start returns once the script has printed a word for each of printed.
+func (r *treeRun) start(t *testing.T, printed ...any) {
 	var err error
 	if r.stdout, err = r.StdoutPipe(); err == nil {
 		err = r.Start()
 	}
 	if err == nil {
-		_, err = fmt.Fscan(bufio.NewReader(r.stdout), &r.pids[0], &r.pids[1], &r.pids[2], &r.temp)
+		r.output = bufio.NewReader(r.stdout)
+		_, err = fmt.Fscan(r.output, printed...)
 	}
 	if err != nil {
 		t.Fatal(err, r.Wait(), r.stderr.String())
 	}
-	return r
 }
 
 func (r *treeRun) wantCleanExit(t *testing.T, status int) {
@@ -83,6 +96,50 @@ func TestSignalsEndTheWholeTree(t *testing.T) {
 				t.Errorf("it printed %q", got)
 			}
 		})
+	}
+}
+
+// Each item prints the pid of its program, and its deferred function still has that program to talk to.
+const mapScript = `
+sk.defer(function() print "script" end)
+sk.map({ 1, 2, 3, 4 }, function(n)
+  local t = sk.spawn { "sh", "-c", [[trap "" HUP; exec cat]] }
+  sk.defer(function() t:line("bye " .. n); print(t:expect(sk.re[[bye \d]]).text) end)
+  if n == 1 then sk.defer(function() sk.sleep(tonumber(arg[1])) end) end
+  print(t.pid)
+  pcall(t.expect, t, "never", 600)
+  print "went on"
+end, { limit = 3 })
+`
+
+func TestSignalDuringMapRunsEachDeferredFunction(t *testing.T) {
+	// The slow cleanup outlasts stuckAfter.
+	for sig, cleanup := range map[syscall.Signal]string{syscall.SIGINT: "0", syscall.SIGTERM: "600"} {
+		t.Run(term.SignalName(sig), func(t *testing.T) {
+			r := newTreeRun(t, mapScript, cleanup)
+			r.start(t, &r.pids[0], &r.pids[1], &r.pids[2])
+			_ = r.Process.Signal(sig)
+			rest, _ := io.ReadAll(r.output)
+			r.wantCleanExit(t, 128+int(sig))
+			lines := strings.Split(strings.TrimSpace(string(rest)), "\n")
+			if slices.Sort(lines[:len(lines)-1]); !slices.Equal(lines, []string{"bye 1", "bye 2", "bye 3", "script"}) {
+				t.Errorf("it printed %q and %q", rest, &r.stderr)
+			}
+			if strings.Contains(r.stderr.String(), "a deferred function was stopped after 5 s") != (cleanup != "0") {
+				t.Errorf("it reported %q", &r.stderr)
+			}
+		})
+	}
+}
+
+func TestSignalStopsATaskThatNeverWaits(t *testing.T) {
+	r := startTree(t, `sk.task(function() print "busy" while true do end end):wait()`)
+	if _, err := fmt.Fscan(r.output, new(string)); err != nil {
+		t.Fatal(err)
+	}
+	_ = r.Process.Signal(syscall.SIGINT)
+	if r.wantCleanExit(t, 130); !strings.Contains(r.stderr.String(), "stopped by SIGINT") {
+		t.Errorf("it printed %q", &r.stderr)
 	}
 }
 

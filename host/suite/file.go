@@ -68,6 +68,7 @@ func (s *Suite) RunFile(ctx context.Context, path string, run int, around Around
 		f.runDeclared(ctx)
 	}
 	f.resume(outside)
+	f.endShared(ctx, cmp.Or(f.Timeout, DefaultTimeout), f.api.Script())
 	f.failed("closing", h.Close())
 	f.pause()
 	s.secrets.AddAll(f.api.Secrets())
@@ -82,6 +83,7 @@ func (s *Suite) RunFile(ctx context.Context, path string, run int, around Around
 func (s *Suite) Attach(h *host.Host, path string, recorder *trace.Recorder) func(context.Context) *Report {
 	f := &file{Suite: s, path: path, run: 1, shared: recorder, output: new(capture)}
 	f.attach(h)
+	f.api.ScriptGoesOn = func() bool { return f.root() != nil }
 	return func(ctx context.Context) *Report {
 		if f.root() == nil {
 			return nil
@@ -102,7 +104,7 @@ func (f *file) load(ctx context.Context) bool {
 	arg := state.L.CreateTable(0, 1)
 	arg.RawSet(lua.LNumber(0), lua.LString(f.path))
 	state.L.SetGlobal("arg", arg)
-	return f.call(ctx, cmp.Or(f.Timeout, DefaultTimeout), step{fn: chunk})
+	return f.call(ctx, cmp.Or(f.Timeout, DefaultTimeout), nil, step{fn: chunk})
 }
 
 func (f *file) runDeclared(ctx context.Context) {
@@ -131,6 +133,7 @@ func (f *file) runGroup(ctx context.Context, g *node) {
 	r := f.begin(join(g.title(), "after_all"), g.line)
 	f.record()
 	f.cleanUp(ctx, g.timeout, g.hooks("after_all"))
+	f.endShared(ctx, g.timeout, g.scope)
 	f.closeTerminals(g.outer)
 	if f.pause(); r.Status == Failed || r.output != "" {
 		f.results = append(f.results, r)
@@ -160,7 +163,7 @@ func (f *file) runTest(ctx context.Context, test *node) *Result {
 	for _, g := range groups {
 		steps, after = append(steps, g.hooks("before_each")...), append(g.hooks("after_each"), after...)
 	}
-	f.call(ctx, test.timeout, append(steps, step{fn: test.table.RawGetString("body")})...)
+	f.call(ctx, test.timeout, f.api.Begin(), append(steps, step{fn: test.table.RawGetString("body")})...)
 	f.cleanUp(ctx, test.timeout, after)
 	f.closeTerminals(before)
 	f.test = nil
@@ -178,8 +181,8 @@ func (f *file) enter(ctx context.Context, groups []*node) bool {
 		if g.entered {
 			continue
 		}
-		g.entered, g.outer = true, f.api.Terminals()
-		if !f.call(ctx, g.timeout, g.hooks("before_all")...) {
+		g.entered, g.outer, g.scope = true, f.api.Terminals(), f.api.Begin()
+		if !f.call(ctx, g.timeout, nil, g.hooks("before_all")...) {
 			g.blocked = r
 			return false
 		}
@@ -203,31 +206,45 @@ func (limit timeoutCause) Error() string {
 	return fmt.Sprintf("stopped here at the time limit of %g s", time.Duration(limit).Seconds())
 }
 
-// call runs steps under one time limit, until one fails or skips.
-func (f *file) call(ctx context.Context, limit time.Duration, steps ...step) bool {
+// call runs steps under one time limit, until one fails or skips. It then ends scope, unless that is nil.
+func (f *file) call(ctx context.Context, limit time.Duration, scope *luaapi.Scope, steps ...step) (passed bool) {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeoutCause(limit))
 	defer cancel()
 	ctx, f.skip = context.WithCancelCause(ctx)
 	defer f.skip(nil)
-	for _, step := range steps {
+	passed = !slices.ContainsFunc(steps, func(step step) bool {
 		_, err := f.api.State().Call(ctx, step.fn)
 		if reason, ok := errors.AsType[skipCause](context.Cause(ctx)); ok {
 			if f.current.Status != Failed {
 				f.current.Status, f.current.reason = Skipped, string(reason)
 			}
-			return false
+			return true
 		}
-		err = f.api.Explain(err)
-		if e, ok := errors.AsType[*host.Error](err); ok && e.Kind == luaapi.KindStopped && ctx.Err() != nil {
-			e.Message = context.Cause(ctx).Error()
-		} else if exit, ok := errors.AsType[*host.ExitError](err); ok {
-			err = fmt.Errorf("os.exit(%d) was called; a test passes by returning", exit.Code)
-		}
-		if f.failed(step.hook, err) {
-			return false
-		}
+		return f.failed(step.hook, f.explain(ctx, err))
+	})
+	if scope == nil {
+		return passed
 	}
-	return true
+	if !passed {
+		scope.CancelTasks()
+	}
+	return !f.failed("", f.explain(ctx, scope.End(ctx, nil))) && passed
+}
+
+func (f *file) explain(ctx context.Context, err error) error {
+	err = f.api.Explain(err)
+	if e, ok := errors.AsType[*host.Error](err); ok && e.Kind == luaapi.KindStopped && ctx.Err() != nil && errors.Is(e, context.Cause(ctx)) {
+		e.Message = context.Cause(ctx).Error()
+	} else if exit, ok := errors.AsType[*host.ExitError](err); ok {
+		return fmt.Errorf("os.exit(%d) was called; a test passes by returning", exit.Code)
+	}
+	return err
+}
+
+// endShared ends the scope of a group or a file. Its tasks were there to serve its tests, so they are cancelled.
+func (f *file) endShared(ctx context.Context, limit time.Duration, scope *luaapi.Scope) {
+	scope.CancelTasks()
+	f.call(ctx, limit, scope)
 }
 
 // cleanUp runs every hook, whatever came before. Once the run is cut short, they have a second in all.
@@ -238,7 +255,7 @@ func (f *file) cleanUp(ctx context.Context, limit time.Duration, hooks []step) {
 		defer cancel()
 	}
 	for _, hook := range hooks {
-		f.call(ctx, limit, hook)
+		f.call(ctx, limit, f.api.Begin(), hook)
 	}
 }
 

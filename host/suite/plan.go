@@ -90,6 +90,7 @@ type node struct {
 	entered bool             // its before_all hooks have run
 	blocked *Result          // for which they failed or skipped
 	outer   []*term.Terminal // that were open before them
+	scope   *luaapi.Scope    // of what they start and defer
 }
 
 const separator = " > "

@@ -187,6 +187,7 @@ func (s *State) scriptArg(l *lua.LState) (*lua.LFunction, error) {
 	if l.Get(1) != lua.LNil {
 		return s.loadFile(stringArg(l, 1))
 	}
+	s.files.stdin.awaitOthers(l)
 	source, err := io.ReadAll(s.files.stdin.reader())
 	if err != nil {
 		return nil, err
@@ -303,7 +304,7 @@ func (s *State) basePrint(l *lua.LState) int {
 	if s.cfg.Redact != nil {
 		line = append(line[:0], s.cfg.Redact(string(line))...)
 	}
-	if _, err := s.cfg.Stdout.Write(append(line, '\n')); err != nil {
+	if err := s.output(s.cfg.Stdout, append(line, '\n')); err != nil {
 		Raise(l, err)
 	}
 	return 0

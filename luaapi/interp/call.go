@@ -28,12 +28,38 @@ const (
 // The error is an [*Error], an [*ExitError] or a [*FaultError]. If ctx ended,
 // errors.Is finds ctx.Err() and its cause in it. Lua's pcall catches neither
 // that, nor an exit, nor a fault. The State stays usable after any of them.
-func (s *State) Call(ctx context.Context, fn lua.LValue, args ...lua.LValue) ([]lua.LValue, error) {
-	if s.closed {
-		return nil, errClosed
+//
+// If the calling task has released the turn, Call takes it for the time.
+func (s *State) Call(ctx context.Context, fn lua.LValue, args ...lua.LValue) (results []lua.LValue, err error) {
+	s.WithTurn(ctx, func() {
+		switch {
+		case s.closed:
+			err = errClosed
+		case s.task == s.main && s.abort == nil:
+			results, err = s.callOutermost(ctx, fn, args)
+		default:
+			results, err = s.call(ctx, fn, args)
+		}
+	})
+	return results, err
+}
+
+func (s *State) callOutermost(ctx context.Context, fn lua.LValue, args []lua.LValue) ([]lua.LValue, error) {
+	ctx, s.abort = context.WithCancelCause(ctx)
+	defer func() {
+		s.abort(nil)
+		s.abort, s.aborted = nil, nil
+	}()
+	results, err := s.call(ctx, fn, args)
+	if s.aborted != nil {
+		return nil, s.aborted
 	}
+	return results, err
+}
+
+func (s *State) call(ctx context.Context, fn lua.LValue, args []lua.LValue) ([]lua.LValue, error) {
 	outer, co := s.ctx, s.running
-	s.ctx = quickContext(ctx)
+	s.ctx = s.task.context(ctx)
 	co.barriers++
 	defer func() {
 		s.ctx = outer
@@ -58,22 +84,6 @@ func (s *State) Call(ctx context.Context, fn lua.LValue, args ...lua.LValue) ([]
 // Context returns the context of the innermost Call that is running, or the
 // background context. Inside a Go function it equals l.Context().
 func (s *State) Context() context.Context { return s.ctx }
-
-// cachedDone spares the VM, which asks before every instruction, the atomic
-// load and the chain of wrappers behind a standard context's Done.
-type cachedDone struct {
-	context.Context
-	done <-chan struct{}
-}
-
-func (c *cachedDone) Done() <-chan struct{} { return c.done }
-
-func quickContext(ctx context.Context) context.Context {
-	if _, ok := ctx.(*cachedDone); ok {
-		return ctx
-	}
-	return &cachedDone{ctx, ctx.Done()}
-}
 
 // enter starts a protected call on an empty thread. Raising an error closes
 // the upvalues of every frame on a thread, not just of the frames that unwind

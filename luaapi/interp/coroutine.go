@@ -7,7 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// coroutine is a Lua coroutine, or the main line of execution.
+// coroutine is a Lua coroutine, or the outermost line of a task.
 //
 // gopher-lua's own coroutines corrupt the state when they yield across a Go
 // frame (yuin/gopher-lua#306), and pcall, iterators and metamethods are all Go
@@ -51,7 +51,7 @@ func (s *State) openCoroutine() {
 		{"close", s.coroutineClose},
 		{"create", func(l *lua.LState) int { return push(l, newCoroutine(l)) }},
 		{"isyieldable", func(l *lua.LState) int {
-			return push(l, lua.LBool(s.running != &s.main && s.running.barriers == 0))
+			return push(l, lua.LBool(s.running.resumer != nil && s.running.barriers == 0))
 		}},
 		{"resume", s.coroutineResume},
 		{"running", s.coroutineRunning},
@@ -133,7 +133,7 @@ func (s *State) runCoroutine(co *coroutine) {
 
 func (s *State) coroutineYield(l *lua.LState) int {
 	co := s.running
-	if co == &s.main {
+	if co.resumer == nil {
 		l.RaiseError("attempt to yield from outside a coroutine")
 	}
 	if co.barriers > 0 {

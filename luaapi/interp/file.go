@@ -2,6 +2,7 @@ package interp
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,8 @@ type file struct {
 	owned  *os.File  // nil for a configured stream
 	child  *child    // for io.popen
 	closed bool
+	lost   error         // of the first write that failed, for close to report
+	inUse  chan struct{} // while a task is blocked on it; closed afterwards
 
 	in      *bufio.Reader
 	out     *bufio.Writer // only after setvbuf: by default no write is held back
@@ -54,7 +57,7 @@ type fileSet struct {
 	children      []*child
 	lost          error // from closing files on Lua's behalf
 	meta          *lua.LTable
-	stdin         *file
+	stdin, stdout *file
 	input, output *lua.LUserData
 }
 
@@ -78,6 +81,7 @@ func (fs *fileSet) closeAll() error {
 	for f := range fs.open.handles {
 		fs.release(f)
 	}
+	fs.release(fs.stdout)
 	if len(fs.children) > 0 {
 		defer time.AfterFunc(popenGrace, func() {
 			for _, c := range fs.children {
@@ -92,7 +96,7 @@ func (fs *fileSet) closeAll() error {
 }
 
 func (f *file) close() error {
-	err := f.flush()
+	err := cmp.Or(f.flush(), f.lost)
 	f.closed = true
 	if f.state.files.open.remove(f) {
 		err = errors.Join(err, f.owned.Close())
@@ -117,20 +121,44 @@ func (f *file) rewind() {
 }
 
 func (f *file) write(p []byte) (err error) {
-	if f.sink == nil {
+	switch f.rewind(); {
+	case f.sink == nil:
 		return syscall.EBADF
-	}
-	if f.child != nil {
+	case f.child != nil:
 		// A command that does not read must not hold a cancelled script up.
 		_ = f.owned.SetWriteDeadline(time.Time{})
 		defer context.AfterFunc(f.state.ctx, func() { _ = f.owned.SetWriteDeadline(time.Now()) })()
-	}
-	if f.rewind(); f.out != nil {
+		f.blocking(func() { _, err = f.sink.Write(p) })
+	case f.owned == nil:
+		err = f.state.output(f.sink, p)
+	case f.out != nil:
 		_, err = f.out.Write(p)
-	} else {
+	default:
 		_, err = f.sink.Write(p)
 	}
+	f.lost = cmp.Or(f.lost, err)
+	if f.sink == f.state.cfg.Stdout { // also through /dev/stdout, which Lua need not close
+		stdout := f.state.files.stdout
+		stdout.lost = cmp.Or(stdout.lost, err)
+	}
 	return err
+}
+
+// blocking lets other tasks run while wait does, but not use the file.
+func (f *file) blocking(wait func()) {
+	f.inUse = make(chan struct{})
+	f.state.Blocking(wait)
+	close(f.inUse)
+	f.inUse = nil
+}
+
+// awaitOthers returns once no other task is blocked on the file.
+func (f *file) awaitOthers(l *lua.LState) {
+	for f.inUse != nil {
+		if f.state.await(f.inUse) != nil {
+			checkContext(l)
+		}
+	}
 }
 
 func (f *file) reader() *bufio.Reader {
@@ -159,22 +187,41 @@ func (f *file) Read(p []byte) (int, error) {
 
 // await blocks until a Read would not. Standard input takes no deadline, and a
 // Read left pending on it would steal what a person next types at the REPL.
-func (f *file) await(source *os.File) error {
-	raw, err := source.SyscallConn()
-	for ready := false; err == nil && !ready; {
-		ended := f.child != nil && f.child.ended()
-		err = raw.Control(func(fd uintptr) {
-			n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, int(lingering.Milliseconds()))
-			ready = n > 0 || err != nil && !errors.Is(err, unix.EINTR)
-		})
-		if !ready && ended {
-			return io.EOF // only background children still hold the pipe
-		}
-		if !ready && err == nil {
-			err = f.state.ctx.Err()
-		}
+func (f *file) await(source *os.File) (err error) {
+	if readable(source, 0) {
+		return nil
+	}
+	if ctx := f.state.ctx; f.child == nil {
+		defer f.state.HideStatus()() // a person may be typing
+		f.blocking(func() { err = awaitInput(ctx, source, func() bool { return false }) })
+	} else {
+		f.blocking(func() { err = awaitInput(ctx, source, f.child.ended) })
 	}
 	return err
+}
+
+func awaitInput(ctx context.Context, source *os.File, writerEnded func() bool) error {
+	for ctx.Err() == nil {
+		ended := writerEnded()
+		if readable(source, lingering) {
+			return nil
+		} else if ended {
+			return io.EOF // only background children still hold the pipe
+		}
+	}
+	return ctx.Err()
+}
+
+// readable reports whether a Read would return at once, be it with an error.
+func readable(source *os.File, within time.Duration) bool {
+	ready := true
+	if raw, err := source.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, int(within.Milliseconds()))
+			ready = n > 0 || err != nil && !errors.Is(err, unix.EINTR)
+		})
+	}
+	return ready
 }
 
 type readResult struct {
@@ -193,11 +240,16 @@ func (f *file) readAside(p []byte) (int, error) {
 				done <- readResult{buf[:n], err}
 			}(f.source, make([]byte, len(p)), f.pending)
 		}
-		select {
-		case f.unread = <-f.pending:
-			f.pending = nil
-		case <-f.state.ctx.Done():
-			return 0, f.state.ctx.Err()
+		ctx := f.state.ctx
+		f.blocking(func() {
+			select {
+			case f.unread = <-f.pending:
+				f.pending = nil
+			case <-ctx.Done():
+			}
+		})
+		if f.pending != nil {
+			return 0, ctx.Err()
 		}
 	}
 	n := copy(p, f.unread.data)

@@ -24,7 +24,7 @@ func (s *State) openIO() {
 	fs.meta = s.define(s.L.CreateTable(0, 9), []function{
 		{"__tostring", fileToString},
 		{"close", method(fileClose)},
-		{"flush", method(func(l *lua.LState, f *file) int { return outcome(l, "", f.flush()) })},
+		{"flush", method(fileFlush)},
 		{"lines", func(l *lua.LState) int { fileArg(l); return lines(l, l.ToUserData(1), false) }},
 		{"read", method(func(l *lua.LState, f *file) int { return f.read(l, values(l, 2), 2) })},
 		{"seek", method(fileSeek)},
@@ -34,7 +34,7 @@ func (s *State) openIO() {
 	fs.meta.RawSetString("__index", fs.meta)
 	library := s.library("io", []function{
 		{"close", s.ioClose},
-		{"flush", func(l *lua.LState) int { return outcome(l, "", usable(l, fs.output).flush()) }},
+		{"flush", func(l *lua.LState) int { return fileFlush(l, usable(l, fs.output)) }},
 		{"input", func(l *lua.LState) int { return s.redirect(l, &fs.input, "r") }},
 		{"lines", s.ioLines},
 		{"open", s.guarded(s.ioOpen)},
@@ -46,7 +46,8 @@ func (s *State) openIO() {
 		{"write", func(l *lua.LState) int { return writeArgs(l, fs.output, 1) }},
 	})
 	fs.stdin = &file{name: "stdin", source: cmp.Or[io.Reader](s.cfg.Stdin, strings.NewReader(""))}
-	fs.input, fs.output = s.handle(fs.stdin), s.handle(&file{name: "stdout", sink: s.cfg.Stdout})
+	fs.stdout = &file{name: "stdout", sink: s.cfg.Stdout}
+	fs.input, fs.output = s.handle(fs.stdin), s.handle(fs.stdout)
 	library.RawSetString("stdin", fs.input)
 	library.RawSetString("stdout", fs.output)
 	library.RawSetString("stderr", s.handle(&file{name: "stderr", sink: s.cfg.Stderr}))
@@ -72,7 +73,7 @@ func asFile(v lua.LValue) *file {
 
 func usable(l *lua.LState, handle lua.LValue) *file {
 	f := asFile(handle)
-	if f.closed {
+	if f.awaitOthers(l); f.closed {
 		l.RaiseError("attempt to use a closed file")
 	}
 	return f
@@ -125,11 +126,11 @@ func (s *State) openFile(name, mode string) (*lua.LUserData, error) {
 	if update {
 		flags = flags&^os.O_WRONLY | os.O_RDWR
 	}
-	opened, err := open(s.ctx, s.Resolve(name), flags)
+	opened, err := s.open(s.Resolve(name), flags)
 	if errors.Is(err, syscall.EMFILE) {
 		runtime.GC()
 		s.files.open.sweep(s.files.release)
-		opened, err = open(s.ctx, s.Resolve(name), flags)
+		opened, err = s.open(s.Resolve(name), flags)
 	}
 	if err != nil {
 		return nil, err
@@ -147,24 +148,22 @@ func (s *State) openFile(name, mode string) (*lua.LUserData, error) {
 	return s.handle(f), nil
 }
 
-// open is os.OpenFile, except that ctx ends the wait for the other end of a named pipe.
-func open(ctx context.Context, path string, flags int) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
-		otherEnd := make(chan *os.File)
-		stop := context.AfterFunc(ctx, func() {
-			both, _ := os.OpenFile(path, os.O_RDWR|syscall.O_NONBLOCK, 0) // if that fails, the wait goes on
-			otherEnd <- both
-		})
-		defer func() {
-			if !stop() {
-				(<-otherEnd).Close()
-			}
-		}()
+// open is os.OpenFile, except that the wait for the other end of a named pipe
+// lets other tasks run, and ends when the running call is cancelled.
+func (s *State) open(path string, flags int) (opened *os.File, err error) {
+	if info, err := os.Stat(path); err != nil || info.Mode()&os.ModeNamedPipe == 0 {
+		return os.OpenFile(path, flags, 0o666)
 	}
-	opened, err := os.OpenFile(path, flags, 0o666)
-	if err == nil && ctx.Err() != nil {
+	otherEnd := make(chan *os.File)
+	stop := context.AfterFunc(s.ctx, func() {
+		both, _ := os.OpenFile(path, os.O_RDWR|syscall.O_NONBLOCK, 0) // if that fails, the wait goes on
+		otherEnd <- both
+	})
+	s.Blocking(func() { opened, err = os.OpenFile(path, flags, 0o666) })
+	if !stop() {
+		(<-otherEnd).Close()
 		opened.Close()
-		return nil, ctx.Err()
+		return nil, s.ctx.Err()
 	}
 	return opened, err
 }
@@ -262,6 +261,9 @@ func (s *State) ioClose(l *lua.LState) int {
 	return fileClose(l, fileArg(l))
 }
 
+// fileFlush also reports an earlier write that failed, as it would if that had been held back.
+func fileFlush(l *lua.LState, f *file) int { return outcome(l, "", cmp.Or(f.flush(), f.lost)) }
+
 func fileClose(l *lua.LState, f *file) int {
 	if f.owned == nil && !strings.HasPrefix(f.name, "/dev/") {
 		return push(l, lua.LNil, lua.LString("cannot close standard file"))
@@ -271,12 +273,14 @@ func fileClose(l *lua.LState, f *file) int {
 		return outcome(l, "", err)
 	}
 	defer context.AfterFunc(f.state.ctx, c.kill)()
-	<-c.done
+	f.state.Blocking(func() { <-c.done })
 	switch {
 	case c.err != nil:
 		return outcome(l, "", c.err)
 	case c.exit.Code != 0:
 		return push(l, lua.LNil) + c.exit.push(l)
+	case err != nil:
+		return outcome(l, "", err)
 	}
 	return push(l, lua.LTrue) + c.exit.push(l)
 }

@@ -89,7 +89,11 @@ func (s *State) osExecute(l *lua.LState) int {
 	if l.Get(1) == lua.LNil {
 		return push(l, lua.LNumber(1))
 	}
-	exit, err := s.shell(stringArg(l, 1)).Run(s.ctx)
+	var exit Exit
+	var err error
+	command, ctx := s.shell(stringArg(l, 1)), s.ctx
+	defer s.HideStatus()()
+	s.Blocking(func() { exit, err = command.Run(ctx) })
 	if err != nil {
 		Raise(l, err)
 	}

@@ -139,7 +139,7 @@ func lines(l *lua.LState, handle *lua.LUserData, closeAtEnd bool) int {
 	formats := values(l, 2)
 	return push(l, l.NewFunction(func(l *lua.LState) int {
 		f := asFile(handle)
-		if f.closed {
+		if f.awaitOthers(l); f.closed {
 			l.RaiseError("file is already closed")
 		}
 		n, err := f.readFormats(l, formats, 2)

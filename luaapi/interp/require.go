@@ -16,8 +16,14 @@ import (
 // moduleSet is the state behind require.
 type moduleSet struct {
 	pkg, loaded, preload *lua.LTable
-	loading              map[string]bool
+	loading              map[string]*loadingModule
 	scriptFolder         string
+}
+
+// loadingModule is a module whose code is running.
+type loadingModule struct {
+	task *Task
+	done chan struct{}
 }
 
 // Preload makes require(name) call loader, once, with the name as argument.
@@ -40,7 +46,7 @@ func (s *State) PreloadSource(name, file, source string) {
 
 func (s *State) openPackage() {
 	m := &s.modules
-	m.loaded, m.preload, m.loading = s.L.CreateTable(0, 16), s.L.CreateTable(0, 8), map[string]bool{}
+	m.loaded, m.preload, m.loading = s.L.CreateTable(0, 16), s.L.CreateTable(0, 8), map[string]*loadingModule{}
 	m.scriptFolder = "."
 	m.pkg = s.library("package", []function{{"seeall", packageSeeAll}})
 	loaders := s.L.CreateTable(2, 0)
@@ -107,21 +113,40 @@ func (s *State) searchFolders(l *lua.LState) int {
 
 func (s *State) require(l *lua.LState) int {
 	m, name := &s.modules, stringArg(l, 1)
+	for m.loading[name] != nil && !m.dependsOn(name, s.task) {
+		s.task.awaited = name
+		err := s.await(m.loading[name].done)
+		if s.task.awaited = ""; err != nil {
+			checkContext(l)
+		}
+	}
 	if module := m.loaded.RawGetString(name); lua.LVAsBool(module) {
 		return push(l, module)
 	}
-	if m.loading[name] {
+	if m.loading[name] != nil {
 		l.RaiseError("module '%s' requires itself, directly or through others", name)
 	}
-	loader := s.findLoader(l, name)
-	m.loading[name] = true
+	loading := &loadingModule{s.task, make(chan struct{})}
+	m.loading[name] = loading
+	defer close(loading.done)
 	defer delete(m.loading, name)
+	loader := s.findLoader(l, name)
 	if module := call(l, loader, lua.LString(name)); module != lua.LNil {
 		m.loaded.RawSetString(name, module)
 	} else if m.loaded.RawGetString(name) == lua.LNil {
 		m.loaded.RawSetString(name, lua.LTrue)
 	}
 	return push(l, m.loaded.RawGetString(name))
+}
+
+// dependsOn reports whether a module cannot finish loading until a task goes on.
+func (m *moduleSet) dependsOn(name string, task *Task) bool {
+	for loading := m.loading[name]; loading != nil; loading = m.loading[loading.task.awaited] {
+		if loading.task == task {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *State) findLoader(l *lua.LState, name string) lua.LValue {

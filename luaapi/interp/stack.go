@@ -24,13 +24,14 @@ const framesPerThread = 200
 
 // Stack returns the calls in progress, innermost first, across protected calls
 // and coroutines. Of each of those it lists the innermost 200 calls. A function
-// that ended in a tail call is no longer in progress.
+// that ended in a tail call is no longer in progress. In a task, the calls that
+// started it come last.
 func (s *State) Stack() []Frame {
 	var frames []Frame
 	for co := s.running; co != nil; co = co.resumer {
 		frames = append(frames, co.stack()...)
 	}
-	return frames
+	return append(frames, s.task.origin...)
 }
 
 func (co *coroutine) stack() []Frame {

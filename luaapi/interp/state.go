@@ -9,6 +9,7 @@
 //     CallByParam's Protect, which cut closures off from their locals
 //     (yuin/gopher-lua#448). The unprotected l.Call is fine.
 //   - Block inside a Go function and watch l.Context(); never call l.Yield.
+//     [State.Blocking] lets other tasks run meanwhile.
 //
 // The LState l that a Go function receives is good for that call only.
 package interp
@@ -63,11 +64,16 @@ type State struct {
 
 	cfg     Config
 	ctx     context.Context
-	main    coroutine
 	running *coroutine
 	idle    []*lua.LState     // threads that finished cleanly, for reuse
 	chunks  map[string]string // from the name in positions to debug.getinfo's source
 	closed  bool
+
+	main, task *Task // the latter has the turn
+	turns      turns
+	abort      context.CancelCauseFunc // stops the main task's outermost Call
+	aborted    error
+	status     status
 
 	coroutines resources[*coroutine, coroutineHandle] // those that hold a goroutine
 	patterns   map[string]*pattern.Pattern
@@ -99,7 +105,8 @@ func New(cfg Config) (*State, error) {
 	cfg.Stdout, cfg.Stderr = shareWriters(cfg.Stdout, cfg.Stderr)
 
 	s := &State{cfg: cfg, ctx: context.Background(), chunks: map[string]string{}}
-	s.running = &s.main
+	s.main = s.newTask()
+	s.task, s.turns.holder, s.running = s.main, s.main, &s.main.root
 	s.L = lua.NewState(lua.Options{
 		SkipOpenLibs:        true,
 		MinimizeStackMemory: true,
@@ -120,7 +127,7 @@ func New(cfg Config) (*State, error) {
 
 // Close ends suspended coroutines and the commands of io.popen, and flushes
 // and closes the files that Lua left open. It reports output that could not be
-// written. It may be repeated, but not called during a Call.
+// written. It may be repeated, but not called during a Call or before all tasks have ended.
 func (s *State) Close() error {
 	if s.closed {
 		return nil

@@ -1,0 +1,5 @@
+package main
+
+import "testing"
+
+func TestTasksAsAPerson(t *testing.T) { runAsPerson(t, "testdata/tasks/*_test.lua") }
