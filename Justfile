@@ -39,7 +39,8 @@ bench-settle:
 bench-parts:
     go test ./term/vt -run '^$' -bench 'Feed|Freeze' -benchtime 0.5s
     go test ./term/internal/stream -run '^$' -bench Scan -benchtime 0.5s
-    go test ./luaapi/interp -run '^$' -bench 'AgainstStock|Large' -benchtime 0.3s
+    go test ./luaapi/interp -run '^$' -bench AgainstPUC -benchtime 1x
+    go test ./luaapi/interp -run '^$' -bench 'Growth|Large' -benchtime 0.2s
     go test ./spool/listen -run '^$' -bench PublishToPty -benchtime 1000x
     go test ./spool/listen -run '^$' -bench Backlog -benchtime 1x
     go test ./cmd/skhost -run '^$' -bench MCPKey -benchtime 500x

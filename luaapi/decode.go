@@ -175,7 +175,7 @@ func (a *API) split(table *lua.LTable) (list, named *lua.LTable) {
 	list = a.state.L.CreateTable(table.Len(), 0)
 	table.ForEach(func(k, v lua.LValue) {
 		if k.Type() != lua.LTString {
-			list.RawSet(k, v)
+			interp.RawSet(list, k, v)
 		}
 	})
 	return list, named

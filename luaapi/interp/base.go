@@ -11,6 +11,7 @@ import (
 
 	"github.com/skhost/skhost/luaapi/interp/internal/compile"
 	"github.com/skhost/skhost/luaapi/interp/internal/number"
+	"github.com/skhost/skhost/luaapi/interp/internal/vm"
 )
 
 func (s *State) openBase() {
@@ -19,6 +20,7 @@ func (s *State) openBase() {
 	globals.RawSetString("_VERSION", lua.LString("Lua 5.1"))
 	s.modules.loaded.RawSetString("_G", globals)
 	next, step := s.L.NewFunction(baseNext), s.L.NewFunction(ipairsStep)
+	s.machine.NextFunction, s.machine.IpairsStep = next, step
 	globals.RawSetString("next", next)
 	s.define(globals, []function{
 		{"assert", baseAssert},
@@ -35,10 +37,10 @@ func (s *State) openBase() {
 		{"pcall", func(l *lua.LState) int { anyArg(l, 1); return s.protected(l, nil) }},
 		{"print", s.basePrint},
 		{"rawequal", func(l *lua.LState) int { return push(l, lua.LBool(anyArg(l, 1) == anyArg(l, 2))) }},
-		{"rawget", func(l *lua.LState) int { return push(l, tableArg(l, 1).RawGet(anyArg(l, 2))) }},
+		{"rawget", func(l *lua.LState) int { return push(l, vm.Get(tableArg(l, 1), anyArg(l, 2))) }},
 		{"rawlen", baseRawLen},
 		{"rawset", func(l *lua.LState) int {
-			l.RawSet(tableArg(l, 1), anyArg(l, 2), anyArg(l, 3))
+			vm.RawSet(l, tableArg(l, 1), anyArg(l, 2), anyArg(l, 3))
 			return push(l, l.Get(1))
 		}},
 		{"select", baseSelect},
@@ -85,8 +87,7 @@ func (s *State) baseError(l *lua.LState) int {
 	value, level := l.Get(1), optional(l, 2, intArg, 1)
 	if text, ok := asString(value); ok && level > 0 {
 		if a, _ := s.running.level(level); a.fn != nil {
-			at := a.frame()
-			text = position(at.File, at.Line) + text
+			text = position(a.place()) + text
 		}
 		value = lua.LString(text)
 	}
@@ -251,28 +252,11 @@ func (s *State) baseSetFenv(l *lua.LState) int {
 }
 
 func baseNext(l *lua.LState) int {
-	t, previous := tableArg(l, 1), l.Get(2)
-	key, value := t.Next(previous)
-	if i := arrayIndex(previous); i > 0 && arrayIndex(key) == 0 && t.RawGetInt(i) == lua.LNil {
-		// The last item was removed. If the array has shrunk past it, Next has
-		// skipped the first key of the hash part.
-		if previous = lua.LNil; t.Len() > 0 {
-			previous = lua.LNumber(t.Len())
-		}
-		key, value = t.Next(previous)
-	}
+	key, value := vm.Next(tableArg(l, 1), l.Get(2))
 	if key == lua.LNil {
 		return push(l, lua.LNil)
 	}
 	return push(l, key, value)
-}
-
-// arrayIndex returns key if gopher-lua keeps it in a table's array, or else 0.
-func arrayIndex(key lua.LValue) int {
-	if n, ok := key.(lua.LNumber); ok && n >= 1 && n < lua.LNumber(lua.MaxArrayIndex) && n == lua.LNumber(int(n)) {
-		return int(n)
-	}
-	return 0
 }
 
 func basePairs(l *lua.LState, next *lua.LFunction) int {
@@ -286,7 +270,7 @@ func basePairs(l *lua.LState, next *lua.LFunction) int {
 
 func ipairsStep(l *lua.LState) int {
 	i := intArg(l, 2) + 1
-	value := item(tableArg(l, 1), i)
+	value := vm.GetInt(tableArg(l, 1), i)
 	if value == lua.LNil {
 		return 0
 	}

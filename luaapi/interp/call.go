@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/luaapi/interp/internal/vm"
 )
 
 // Each protected call and coroutine has a thread of its own. Metamethods and
@@ -15,7 +17,6 @@ const (
 	roomyNesting    = 12
 	maxFrames       = 20000
 	maxNestedFrames = 1000
-	maxStackValues  = 1 << 20
 )
 
 // Call calls fn under ctx and returns its results. It is the one protected
@@ -73,11 +74,11 @@ func (s *State) call(ctx context.Context, fn lua.LValue, args []lua.LValue) ([]l
 	th.Push(fn)
 	if err := s.run(th, args...); err != nil {
 		err = s.explain(err)
-		s.abandon()
+		s.leave()
 		return nil, err
 	}
 	results := values(th, 1)
-	s.leave(th)
+	s.leave()
 	return results, nil
 }
 
@@ -88,7 +89,7 @@ func (s *State) Context() context.Context { return s.ctx }
 // enter starts a protected call on an empty thread. Raising an error closes
 // the upvalues of every frame on a thread, not just of the frames that unwind
 // (yuin/gopher-lua#448), so a thread must hold nothing that survives an error.
-// Finish with leave or abandon.
+// Finish with leave.
 func (s *State) enter() (*lua.LState, error) {
 	co := s.running
 	depth := co.depth + len(co.threads)
@@ -100,33 +101,34 @@ func (s *State) enter() (*lua.LState, error) {
 		frames = maxNestedFrames
 	}
 	var th *lua.LState
-	if n := len(s.idle) - 1; n >= 0 && s.idle[n].Options.CallStackSize == frames {
+	if n := len(s.idle) - 1; n >= 0 {
 		th, s.idle = s.idle[n], s.idle[:n]
 	} else {
-		s.L.Options.CallStackSize = frames
-		th, _ = s.L.NewThread()
+		th = vm.NewThread(s.L)
 		th.Panic = panicWithValue
 	}
-	th.SetContext(s.ctx)
+	vm.SetDepth(th, frames)
+	s.machine.SetContext(th, s.ctx)
 	co.threads = append(co.threads, th)
 	return th, nil
 }
 
-// leave ends a protected call that succeeded, and keeps its thread for reuse.
-func (s *State) leave(th *lua.LState) {
-	s.abandon()
-	th.SetTop(0)
-	if len(s.idle) < maxNesting {
-		s.idle = append(s.idle, th)
-	}
-}
-
-// abandon drops the innermost thread.
-func (s *State) abandon() {
+// leave ends the innermost protected call.
+func (s *State) leave() {
 	co := s.running
 	n := len(co.threads) - 1
+	s.recycle(co.threads[n])
 	co.threads[n] = nil
 	co.threads = co.threads[:n]
+}
+
+// keptIdle bounds the threads, and the workers, that are kept for reuse.
+const keptIdle = 1024
+
+func (s *State) recycle(th *lua.LState) {
+	if vm.Reset(th) && len(s.idle) < keptIdle {
+		s.idle = append(s.idle, th)
+	}
 }
 
 // panicWithValue replaces the default, which formats a traceback for each error.
@@ -137,17 +139,21 @@ func panicWithValue(l *lua.LState) {
 // run calls the function at the bottom of th with the values above it and
 // args, and leaves the results on th. After an error th keeps its frames, for
 // handlers and tracebacks.
-func (s *State) run(th *lua.LState, args ...lua.LValue) (err error) {
+func (s *State) run(th *lua.LState, args ...lua.LValue) error {
+	return s.protect(th, func() {
+		push(th, args...)
+		th.Call(th.GetTop()-1, lua.MultRet)
+	})
+}
+
+func (s *State) protect(th *lua.LState, run func()) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = s.recovered(th, p)
 		}
 	}()
 	checkContext(th)
-	for _, arg := range args {
-		th.Push(arg)
-	}
-	th.Call(th.GetTop()-1, lua.MultRet)
+	run()
 	return nil
 }
 
@@ -157,7 +163,7 @@ func (s *State) catchable(err error) lua.LValue {
 	var e *Error
 	if !errors.As(err, &e) || s.ctx.Err() != nil {
 		err = s.explain(err)
-		s.abandon()
+		s.leave()
 		panic(err)
 	}
 	return e.Value
@@ -173,7 +179,7 @@ func (s *State) protected(l *lua.LState, handler lua.LValue) int {
 	if err = s.run(th); err == nil {
 		l.Push(lua.LTrue)
 		th.XMoveTo(l, th.GetTop())
-		s.leave(th)
+		s.leave()
 		return l.GetTop()
 	}
 	value := s.catchable(err)
@@ -188,7 +194,7 @@ func (s *State) protected(l *lua.LState, handler lua.LValue) int {
 			value = lua.LNil
 		}
 	}
-	s.abandon()
+	s.leave()
 	return push(l, lua.LFalse, value)
 }
 

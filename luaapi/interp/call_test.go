@@ -241,3 +241,24 @@ func TestStatesRunInParallel(t *testing.T) {
 	}
 	group.Wait()
 }
+
+// A coroutine that yields from plain calls gives its goroutine back, and one that yields across a Go frame keeps it.
+func TestCoroutinesYieldEitherWay(t *testing.T) {
+	newWorld(t, interp.Config{}).prints(`
+		local function inner(...) local a, b = coroutine.yield(...) return a, b, select("#", coroutine.yield()) end
+		local co = coroutine.create(function(kept)
+			local get = function() return kept end
+			print(inner(get))
+			print(pcall(inner, 2))
+			coroutine.yield(3)
+			kept = "changed"
+			return coroutine.yield(4)
+		end)
+		local _, get = coroutine.resume(co, "first")
+		print(get(), debug.getinfo(co, 0).what, debug.getinfo(co, 1).currentline, debug.getlocal(co, 2, 1))
+		for _, values in ipairs { { "a" }, { 1, 2, 3 }, { "a", "b", "c" }, {}, { "dropped" }, { "last" } } do
+			print(coroutine.resume(co, unpack(values)))
+		end
+		print(get(), coroutine.status(co))`,
+		"first\tC\t2\tkept\tfirst\ntrue\na\tnil\t3\ntrue\t2\ntrue\ntrue\ta\tb\t0\ntrue\t3\ntrue\t4\ntrue\tlast\nchanged\tdead")
+}

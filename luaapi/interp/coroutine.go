@@ -3,6 +3,7 @@ package interp
 import (
 	"errors"
 	"fmt"
+	"iter"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -11,7 +12,8 @@ import (
 //
 // gopher-lua's own coroutines corrupt the state when they yield across a Go
 // frame (yuin/gopher-lua#306), and pcall, iterators and metamethods are all Go
-// frames. So each of ours runs on a goroutine, and only one runs at a time.
+// frames. So each of ours runs on a goroutine, and only one runs at a time. It
+// keeps that while suspended only if it has yielded across such a frame.
 type coroutine struct {
 	threads    []*lua.LState // one for each protected call in progress, outermost first
 	depth      int           // the threads of its resumers
@@ -22,10 +24,10 @@ type coroutine struct {
 	status  string
 	resumer *coroutine
 	handle  *coroutineHandle // only while it runs, so that an unused handle is collected
-	wake    chan bool        // true to run, false to stop
-	paused  chan struct{}
-	passed  []lua.LValue // what resume or yield hands over
-	err     error        // why it died
+	worker  *worker          // while it runs, or is suspended across a Go frame
+	paused  bool             // it is suspended with no worker
+	passed  []lua.LValue     // what resume or yield hands over
+	err     error            // why it died
 }
 
 // coroutineHandle is the Lua value of a coroutine.
@@ -37,13 +39,54 @@ func (h *coroutineHandle) Type() lua.LValueType { return lua.LTThread }
 // coroutineStopped is the panic that unwinds a coroutine nobody will resume.
 type coroutineStopped struct{}
 
-// stop ends a coroutine that is not running, and the goroutine that it holds.
-func (s *State) stop(co *coroutine) {
-	if s.coroutines.remove(co) {
-		co.wake <- false
-		<-co.paused
+// A worker is a goroutine that runs one coroutine after another. Starting one and growing
+// its stack costs many times what a short coroutine does.
+type worker struct {
+	co      *coroutine
+	resume  func() (struct{}, bool)
+	stop    func()
+	yield   func(struct{}) bool
+	unwinds bool // co is to stop
+}
+
+func (s *State) takeWorker() *worker {
+	if n := len(s.workers) - 1; n >= 0 {
+		w := s.workers[n]
+		s.workers = s.workers[:n]
+		return w
 	}
-	co.status, co.body, co.threads = "dead", nil, nil
+	w := new(worker)
+	w.resume, w.stop = iter.Pull(func(yield func(struct{}) bool) {
+		for more := true; more; more = yield(struct{}{}) {
+			w.yield = yield
+			s.runCoroutine(w.co)
+		}
+	})
+	return w
+}
+
+// dismiss takes back the worker of a coroutine that has ended or paused.
+func (s *State) dismiss(co *coroutine) {
+	w := co.worker
+	s.coroutines.remove(co)
+	if co.worker, w.co, w.unwinds = nil, nil, false; len(s.workers) < keptIdle {
+		s.workers = append(s.workers, w)
+	} else {
+		w.stop()
+	}
+}
+
+// stop ends a coroutine that is not running.
+func (s *State) stop(co *coroutine) {
+	if w := co.worker; w != nil {
+		w.unwinds = true
+		w.resume()
+		s.dismiss(co)
+	}
+	for _, th := range co.threads {
+		s.recycle(th)
+	}
+	co.status, co.body, co.threads, co.paused = "dead", nil, nil, false
 }
 
 func (s *State) openCoroutine() {
@@ -85,48 +128,53 @@ func (s *State) resume(h *coroutineHandle, args []lua.LValue) ([]lua.LValue, err
 		return nil, errors.New("stack overflow (too many nested coroutines)")
 	}
 	for _, th := range co.threads {
-		th.SetContext(s.ctx)
+		s.machine.SetContext(th, s.ctx)
 	}
 	s.running, co.status, from.status = co, "running", "normal"
-	if co.body == nil {
-		co.wake <- true
-	} else {
-		co.wake, co.paused = make(chan bool), make(chan struct{})
-		s.coroutines.add(co, h, s.stop)
-		go s.runCoroutine(co)
+	if co.worker == nil {
+		co.worker = s.takeWorker()
+		co.worker.co = co
 	}
-	<-co.paused
-	s.running, from.status = from, "running"
+	defer func() { s.running, from.status = from, "running" }() // also if a Go function ends the goroutine, as t.FailNow does
+	co.worker.resume()
 	results := co.passed
 	co.resumer, co.handle, co.passed = nil, nil, nil
-	if co.status == "dead" {
-		s.coroutines.remove(co)
+	if co.status == "dead" || co.paused {
+		s.dismiss(co)
+	} else if !s.coroutines.has(co) {
+		s.coroutines.add(co, h, s.stop)
 	}
 	return results, co.err
 }
 
+// runCoroutine runs on a worker, until the coroutine ends or pauses.
 func (s *State) runCoroutine(co *coroutine) {
 	defer func() {
-		// run passes on no panic but coroutineStopped. With none, and no result,
-		// a Go function has called runtime.Goexit, as t.FailNow does.
-		if recover() == nil && co.status != "dead" {
-			co.err = &FaultError{Panic: "a Go function ended its goroutine"}
+		// protect passes on no panic but coroutineStopped. With none, and no result, a Go
+		// function has called runtime.Goexit, which ends the worker and then the resumer.
+		if recover() == nil && co.status == "running" {
+			co.worker, co.status = nil, "dead"
+			s.coroutines.remove(co)
 		}
-		co.status = "dead"
-		co.paused <- struct{}{}
 	}()
-	body := co.body
-	co.body = nil
-	th, err := s.enter()
-	if err == nil {
+	var th *lua.LState
+	var err error
+	if body := co.body; body == nil {
+		th, co.paused = co.threads[0], false
+		err = s.protect(th, func() { s.machine.Resume(th, co.passed) })
+	} else if th, err = s.enter(); err == nil {
+		co.body = nil
 		th.Push(body)
 		err = s.run(th, co.passed...)
 	}
-	if err != nil {
+	switch {
+	case co.paused:
+		return
+	case err != nil:
 		co.err = s.explain(err) // the thread stays, for debug.traceback
-	} else {
+	default:
 		co.passed = values(th, 1)
-		s.leave(th)
+		s.leave()
 	}
 	co.status = "dead"
 }
@@ -140,8 +188,10 @@ func (s *State) coroutineYield(l *lua.LState) int {
 		l.RaiseError("attempt to yield across a callback from Go")
 	}
 	co.passed, co.status = values(l, 1), "suspended"
-	co.paused <- struct{}{}
-	if !<-co.wake {
+	if co.paused = len(co.threads) == 1 && s.machine.Pause(l); co.paused {
+		return 0
+	}
+	if co.worker.yield(struct{}{}); co.worker.unwinds {
 		panic(coroutineStopped{})
 	}
 	return push(l, co.passed...)

@@ -85,7 +85,7 @@ func (s *State) debugGetInfo(l *lua.LState) int {
 	}
 	if fn != nil {
 		info.RawSetString("nups", lua.LNumber(len(fn.Upvalues)))
-		if !s.cfg.Sandbox && strings.Contains(optional(l, arg+1, stringArg, "f"), "f") {
+		if fn != pausedYield && !s.cfg.Sandbox && strings.Contains(optional(l, arg+1, stringArg, "f"), "f") {
 			info.RawSetString("func", fn)
 		}
 	}
@@ -110,7 +110,7 @@ func (s *State) debugGetLocal(l *lua.LState) int {
 	if name == "" {
 		return push(l, lua.LNil)
 	}
-	_, value := a.th.GetLocal(a.debug, n)
+	_, value := a.th.GetLocal(a.call.Debug(), n)
 	return push(l, lua.LString(name), value)
 }
 
@@ -120,7 +120,7 @@ func (s *State) debugSetLocal(l *lua.LState) int {
 		return push(l, lua.LNil)
 	}
 	_, arg := s.threadArg(l)
-	return push(l, lua.LString(a.th.SetLocal(a.debug, n, anyArg(l, arg+2))))
+	return push(l, lua.LString(a.th.SetLocal(a.call.Debug(), n, anyArg(l, arg+2))))
 }
 
 func debugGetUpvalue(l *lua.LState) int {

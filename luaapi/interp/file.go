@@ -128,7 +128,9 @@ func (f *file) write(p []byte) (err error) {
 		// A command that does not read must not hold a cancelled script up.
 		_ = f.owned.SetWriteDeadline(time.Time{})
 		defer context.AfterFunc(f.state.ctx, func() { _ = f.owned.SetWriteDeadline(time.Now()) })()
-		f.blocking(func() { _, err = f.sink.Write(p) })
+		if f.blocking(func() { _, err = f.sink.Write(p) }); f.state.ctx.Err() != nil {
+			return err // the script stops for that
+		}
 	case f.owned == nil:
 		err = f.state.output(f.sink, p)
 	case f.out != nil:

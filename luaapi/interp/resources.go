@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"runtime"
 	"runtime/debug"
 	"weak"
 )
@@ -11,14 +12,28 @@ type resources[R comparable, H any] struct {
 	handles map[R]weak.Pointer[H]
 	added   int
 	sweptAt int64 // the count of garbage collections
+	limit   int   // how many more than fewResources there may be before one is forced
 }
+
+// A resource holds memory that the garbage collector does not count as free until the
+// collection after its release, so left to itself it would let ever more pile up.
+const (
+	fewResources = keptIdle
+	resourceSize = 16 << 10 // roughly, in bytes
+)
 
 // add tracks r. After a garbage collection it soon releases the orphans.
 func (t *resources[R, H]) add(r R, handle *H, release func(R)) {
 	if t.handles == nil {
 		t.handles = map[R]weak.Pointer[H]{}
 	}
-	if t.added++; t.added%32 == 0 {
+	if t.added++; len(t.handles) >= fewResources+t.limit {
+		runtime.GC()
+		t.sweep(release)
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		t.limit = 2*len(t.handles) + max(0, int(stats.HeapAlloc/resourceSize)-fewResources) // so that collecting stays a fixed share
+	} else if t.added%32 == 0 {
 		var stats debug.GCStats // linking runtime/metrics would slow every start
 		if debug.ReadGCStats(&stats); stats.NumGC != t.sweptAt {
 			t.sweptAt = stats.NumGC
@@ -37,10 +52,15 @@ func (t *resources[R, H]) sweep(release func(R)) {
 	}
 }
 
+func (t *resources[R, H]) has(r R) bool {
+	_, ok := t.handles[r]
+	return ok
+}
+
 // remove stops tracking r, and reports whether it was tracked. Whatever
 // releases r must call it.
 func (t *resources[R, H]) remove(r R) bool {
-	_, ok := t.handles[r]
+	ok := t.has(r)
 	delete(t.handles, r)
 	return ok
 }

@@ -24,7 +24,7 @@ func reword(th *lua.LState, text string) string {
 	// With no Lua function on the thread, gopher-lua's position is one space.
 	prefix, message := "", strings.TrimPrefix(text, " ")
 	if at.fn != nil {
-		prefix = position(at.fn.Proto.SourceName, at.fn.Proto.DbgSourcePositions[at.pc])
+		prefix = position(at.place())
 		var ok bool
 		if message, ok = strings.CutPrefix(text, prefix); !ok {
 			return text

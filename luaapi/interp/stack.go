@@ -3,11 +3,12 @@ package interp
 import (
 	"fmt"
 	"iter"
-	"reflect"
 	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/luaapi/interp/internal/vm"
 )
 
 // Frame is one call in progress.
@@ -19,7 +20,7 @@ type Frame struct {
 	Defined int
 }
 
-// framesPerThread bounds a listing: gopher-lua takes time n to reach frame n.
+// framesPerThread bounds a listing, which each error of sk and each traced step makes.
 const framesPerThread = 200
 
 // Stack returns the calls in progress, innermost first, across protected calls
@@ -36,6 +37,9 @@ func (s *State) Stack() []Frame {
 
 func (co *coroutine) stack() []Frame {
 	var frames []Frame
+	if co.paused {
+		frames = append(frames, Frame{Name: "yield"})
+	}
 	for _, th := range slices.Backward(co.threads) {
 		frames = appendFrames(frames, th, framesPerThread)
 	}
@@ -70,7 +74,7 @@ func (s *State) where() string {
 // activation is a frame on one of gopher-lua's threads.
 type activation struct {
 	th        *lua.LState
-	debug     *lua.Debug
+	call      vm.Frame
 	fn        *lua.LFunction
 	pc        int // the instruction that is running
 	tailCalls int // how many callers this frame has replaced
@@ -79,22 +83,10 @@ type activation struct {
 // activations yields the frames of th, innermost first.
 func activations(th *lua.LState) iter.Seq[activation] {
 	return func(yield func(activation) bool) {
-		for level := 0; ; level++ {
-			debug, ok := th.GetStack(level)
-			if !ok {
-				return
-			}
-			fn, _ := th.GetInfo("f", debug, lua.LNil)
-			a := activation{th: th, debug: debug, fn: fn.(*lua.LFunction)}
+		for call := range vm.Frames(th) {
+			a := activation{th, call, call.Function(), call.Instruction(), call.TailCalls()}
 			if a.fn.IsG && a.fn.Env == nil {
 				continue // an operator that the compiler turned into a call
-			}
-			if !a.fn.IsG {
-				// gopher-lua exports neither number. They are only read.
-				frame := reflect.ValueOf(debug).Elem().FieldByName("frame").Elem()
-				a.pc = max(0, int(frame.FieldByName("Pc").Int())-1)
-				a.tailCalls = int(frame.FieldByName("TailCall").Int())
-				level += a.tailCalls
 			}
 			if !yield(a) {
 				return
@@ -103,22 +95,40 @@ func activations(th *lua.LState) iter.Seq[activation] {
 	}
 }
 
-func (a activation) frame() Frame {
-	var f Frame
-	if _, err := a.th.GetInfo("n", a.debug, lua.LNil); err == nil && !strings.ContainsAny(a.debug.Name, "<(? ") {
-		f.Name = a.debug.Name
+// place returns the line that is running; the file is "" for a Go function.
+func (a activation) place() (file string, line int) {
+	if a.fn.IsG {
+		return "", 0
 	}
-	if a.fn != nil && !a.fn.IsG {
-		p := a.fn.Proto
-		f.File, f.Line, f.Defined = p.SourceName, p.DbgSourcePositions[a.pc], p.LineDefined
+	return a.fn.Proto.SourceName, a.fn.Proto.DbgSourcePositions[a.pc]
+}
+
+func (a activation) frame() Frame {
+	if a.fn == pausedYield {
+		return Frame{Name: "yield"}
+	}
+	var f Frame
+	debug := a.call.Debug()
+	if _, err := a.th.GetInfo("n", debug, lua.LNil); err == nil && !strings.ContainsAny(debug.Name, "<(? ") {
+		f.Name = debug.Name
+	}
+	if f.File, f.Line = a.place(); !a.fn.IsG {
+		f.Defined = a.fn.Proto.LineDefined
 	}
 	return f
 }
+
+var pausedYield = &lua.LFunction{IsG: true}
 
 // level returns the frame that Lua's error and debug functions know by that
 // number, where 0 is the Go function that asks. As in PUC Lua, a caller lost
 // to a tail call keeps its number; its activation has no function.
 func (co *coroutine) level(n int) (activation, bool) {
+	if co.paused { // yield has returned, so it has no frame
+		if n--; n < 0 {
+			return activation{fn: pausedYield}, true
+		}
+	}
 	for _, th := range slices.Backward(co.threads) {
 		for a := range activations(th) {
 			if n == 0 {

@@ -29,6 +29,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/skhost/skhost/luaapi/interp/internal/pattern"
+	"github.com/skhost/skhost/luaapi/interp/internal/vm"
 )
 
 // Config says what a State sees of the world. The zero value is usable.
@@ -63,9 +64,10 @@ type State struct {
 	L *lua.LState
 
 	cfg     Config
+	machine *vm.Machine
 	ctx     context.Context
 	running *coroutine
-	idle    []*lua.LState     // threads that finished cleanly, for reuse
+	idle    []*lua.LState     // empty threads, for reuse
 	chunks  map[string]string // from the name in positions to debug.getinfo's source
 	closed  bool
 
@@ -76,13 +78,14 @@ type State struct {
 	status     status
 
 	coroutines resources[*coroutine, coroutineHandle] // those that hold a goroutine
+	workers    []*worker                              // idle goroutines for them
 	patterns   map[string]*pattern.Pattern
 	modules    moduleSet
 	files      fileSet
 }
 
 // New returns a State with the standard libraries. The caller must Close it.
-// It fails only if cfg.Dir is not a folder.
+// It fails only if cfg.Dir is not a folder, or gopher-lua is of a version that does not fit.
 func New(cfg Config) (*State, error) {
 	dir, err := filepath.Abs(cfg.Dir)
 	if err != nil {
@@ -107,15 +110,9 @@ func New(cfg Config) (*State, error) {
 	s := &State{cfg: cfg, ctx: context.Background(), chunks: map[string]string{}}
 	s.main = s.newTask()
 	s.task, s.turns.holder, s.running = s.main, s.main, &s.main.root
-	s.L = lua.NewState(lua.Options{
-		SkipOpenLibs:        true,
-		MinimizeStackMemory: true,
-		CallStackSize:       maxNestedFrames,
-		RegistrySize:        128,
-		RegistryGrowStep:    4096,
-		RegistryMaxSize:     maxStackValues,
-	})
-	s.L.G.MainThread, s.L.G.CurrentThread = s.L, s.L
+	if s.machine, s.L, err = vm.New(); err != nil {
+		return nil, err
+	}
 	for _, open := range []func(){
 		s.openPackage, s.openBase, s.openCoroutine, s.openTable, s.openString, s.openUTF8,
 		s.openMath, s.openBit32, s.openOS, s.openIO, s.openDebug,
@@ -135,6 +132,9 @@ func (s *State) Close() error {
 	s.closed = true
 	for co := range s.coroutines.handles {
 		s.stop(co)
+	}
+	for _, w := range s.workers {
+		w.stop()
 	}
 	return s.files.closeAll()
 }

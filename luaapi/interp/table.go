@@ -5,7 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/luaapi/interp/internal/compile"
+	"github.com/skhost/skhost/luaapi/interp/internal/vm"
 )
 
 func (s *State) openTable() {
@@ -22,13 +22,9 @@ func (s *State) openTable() {
 	})
 }
 
-// item is t[i], raw. RawGetInt misses the keys outside the array part, such as 0.
-func item(t *lua.LTable, i int) lua.LValue {
-	if 1 <= i && i < lua.MaxArrayIndex {
-		return t.RawGetInt(i)
-	}
-	return t.RawGetH(lua.LNumber(i))
-}
+// RawSet is Lua's rawset, for a key that is neither nil nor NaN. Use it in place of t.RawSet
+// for a key that a script chose: gopher-lua would make an array that reaches up to a number.
+func RawSet(t *lua.LTable, key, value lua.LValue) { vm.Set(t, key, value) }
 
 // checkContextAt looks at the context now and then in a loop over i.
 func checkContextAt(l *lua.LState, i int) {
@@ -42,9 +38,9 @@ func tableConcat(l *lua.LState) int {
 	first, last := optional(l, 3, intArg, 1), optional(l, 4, intArg, t.Len())
 	var out strings.Builder
 	for i := first; i <= last; i++ {
-		text, ok := asString(item(t, i))
+		text, ok := asString(vm.GetInt(t, i))
 		if !ok {
-			l.RaiseError("invalid value (%s) at index %d in table for 'concat'", item(t, i).Type(), i)
+			l.RaiseError("invalid value (%s) at index %d in table for 'concat'", vm.GetInt(t, i).Type(), i)
 		}
 		if i > first {
 			write(l, &out, separator)
@@ -56,16 +52,16 @@ func tableConcat(l *lua.LState) int {
 
 func tableInsert(l *lua.LState) int {
 	t := tableArg(l, 1)
-	n := compile.Length(t)
+	n := t.Len()
 	switch l.GetTop() {
 	case 2:
-		t.RawSetInt(n+1, l.Get(2))
+		vm.SetInt(t, n+1, l.Get(2))
 	case 3:
 		at := intArg(l, 2)
 		if at < 1 {
 			argError(l, 2, "position out of bounds")
 		}
-		t.Insert(at, l.Get(3))
+		vm.Insert(t, at, l.Get(3))
 	default:
 		l.RaiseError("wrong number of arguments to 'insert'")
 	}
@@ -74,12 +70,12 @@ func tableInsert(l *lua.LState) int {
 
 func tableRemove(l *lua.LState) int {
 	t := tableArg(l, 1)
-	n := compile.Length(t)
+	n := t.Len()
 	at := optional(l, 2, intArg, n)
 	if at < 1 || at > n {
 		return 0
 	}
-	return push(l, t.Remove(at))
+	return push(l, vm.Remove(t, at))
 }
 
 func tableMaxn(l *lua.LState) int {
@@ -101,7 +97,7 @@ func tableMove(l *lua.LState) int {
 		if to == from && target > first {
 			i = last - first - n
 		}
-		to.RawSetInt(target+i, item(from, first+i))
+		vm.SetInt(to, target+i, vm.GetInt(from, first+i))
 	}
 	return push(l, to)
 }
@@ -109,16 +105,14 @@ func tableMove(l *lua.LState) int {
 func tablePack(l *lua.LState) int {
 	n := l.GetTop()
 	t := l.CreateTable(n, 1)
-	for i := 1; i <= n; i++ {
-		t.RawSetInt(i, l.Get(i))
-	}
+	vm.SetList(t, 0, values(l, 1))
 	t.RawSetString("n", lua.LNumber(n))
 	return push(l, t)
 }
 
 func tableUnpack(l *lua.LState) int {
 	t, first := tableArg(l, 1), optional(l, 2, intArg, 1)
-	return pushEach(l, optional(l, 3, intArg, t.Len())-first+1, func(i int) lua.LValue { return item(t, first+i) })
+	return pushEach(l, optional(l, 3, intArg, t.Len())-first+1, func(i int) lua.LValue { return vm.GetInt(t, first+i) })
 }
 
 // tableSort sorts a copy, so a comparison that fails leaves the table as it was.
@@ -130,7 +124,7 @@ func tableSort(l *lua.LState) int {
 	}
 	q.sort(0, len(q.items)-1)
 	for i, v := range q.items {
-		t.RawSetInt(i+1, v)
+		vm.SetInt(t, i+1, v)
 	}
 	return 0
 }

@@ -72,6 +72,7 @@ func TestUpstreamFaults(t *testing.T) {
 		{"^ is rounded loosely", `print(math.floor(27^(1/3)), 10^308==1e308)`, "3\ttrue"},
 		{"log10 falls short", `print(math.floor(math.log10(1e15)))`, "15"},
 		{"next skips a key after a removal", `local t,n={1,2,x=1},0 for k in pairs(t) do n=n+1 if k==2 then table.remove(t) end end print(n)`, "3"},
+		{"#501 an array reaches up to any whole number", `local t={} t[100000]=1 print(#t,t[100000])`, "0\t1"},
 		{"unpack misses index 0", `print(unpack({[0]="z"},0,0))`, "z"},
 		{"error's level is off by one", "local function f() error('x',2) end\nprint(select(2,pcall(function()\nf() end)):match':(%d+):')", "3"},
 		{"a method chain is blamed on its first line", "print(select(2,pcall(function() ('x')\n:rep(1)\n:nope() end)):match':(%d+):')", "3"},
@@ -112,8 +113,7 @@ func TestEveryLoaderRepairs(t *testing.T) {
 }
 
 // These are the files of the Lua 5.1 suite in gopher-lua's module that ask for
-// nothing that docs/lua.md lists as different. nextvar.lua passes too, but its
-// sparse arrays take gigabytes.
+// nothing that docs/lua.md lists as different.
 func TestBundledSuite(t *testing.T) {
 	module, err := exec.Command(termtest.Need(t, "go"), "list", "-m", "-f", "{{.Dir}}", "github.com/yuin/gopher-lua").Output()
 	if err != nil {
@@ -123,8 +123,10 @@ func TestBundledSuite(t *testing.T) {
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join(strings.TrimSpace(string(module)), "_lua5.1-tests"))); err != nil {
 		t.Fatal(err)
 	}
-	const lua50 = `math.mod, string.gfind = math.fmod, string.gmatch`
-	for name := range strings.FieldsSeq("attrib calls constructs events files literals locals math pm sort strings") {
+	const lua50 = `math.mod, string.gfind = math.fmod, string.gmatch
+		function table.foreach(t, f) for k, v in pairs(t) do local r = f(k, v) if r ~= nil then return r end end end
+		function table.foreachi(t, f) for i = 1, #t do local r = f(i, t[i]) if r ~= nil then return r end end end`
+	for name := range strings.FieldsSeq("attrib calls constructs events files literals locals math nextvar pm sort strings") {
 		t.Run(name, func(t *testing.T) {
 			newWorld(t, interp.Config{Dir: dir, Env: append(os.Environ(), "TMPDIR="+dir)}).run(lua50 + " dofile '" + name + ".lua'")
 		})

@@ -94,9 +94,6 @@ func (f *function) evaluate(expr ast.Expr, to int) {
 		f.closure(e, to, false)
 	case *ast.StringConcatOpExpr:
 		f.operator(concatenate, to, line, concatOperands(e)...)
-	case *trimmingLength:
-		f.trimmingLength(e)
-		f.move(to, top, line)
 	case *ast.LogicalOpExpr:
 		f.logical(e)
 		f.move(to, top, line)
@@ -122,8 +119,7 @@ func (f *function) arithmetic(e *ast.ArithmeticOpExpr, to int) {
 		f.operator(power, to, e.Line(), e.Lhs, e.Rhs)
 		return
 	case "%":
-		f.operator(modulo, to, e.Line(), e.Lhs, e.Rhs)
-		return
+		op = lua.OP_MOD
 	case "/":
 		if left, ok := e.Lhs.(*ast.ArithmeticOpExpr); ok {
 			if name, ok := left.Rhs.(*ast.IdentExpr); ok && name.Value == floorDivision {
@@ -150,7 +146,7 @@ func concatOperands(e *ast.StringConcatOpExpr) []ast.Expr {
 
 // operator calls a Go function in place of an instruction of the VM. The first
 // operand is evaluated in the function's register and then moved up, so that a
-// long chain such as a%b%c needs few registers.
+// long chain such as a//b//c needs few registers.
 func (f *function) operator(fn *lua.LFunction, to, line int, operands ...ast.Expr) {
 	base := f.free
 	first := f.register(operands[0])
@@ -246,9 +242,6 @@ func (f *function) table(e *ast.TableExpr) {
 	}
 	if f.free > table+1 {
 		flush(f.free - table - 1)
-	}
-	if len(e.Fields) == 0 {
-		items, fields = 4, 1 // with no hint, the first store makes room for 32
 	}
 	f.code[create] = encode(lua.OP_NEWTABLE, table, min(items, maxOperand), min(fields, maxOperand))
 }

@@ -3,6 +3,7 @@ package compile
 import (
 	"math"
 	"strings"
+	"sync"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -19,8 +20,6 @@ const MaxString = 1 << 30
 var (
 	// The VM's ".." writes numbers with 17 digits.
 	concatenate = &lua.LFunction{IsG: true, GFunction: concat}
-	// The VM's "%" is C's fmod with the sign mended: 1 % 0.1 is not 0 there.
-	modulo = &lua.LFunction{IsG: true, GFunction: mod}
 	// The VM's "^" is Go's; see number.Pow.
 	power       = &lua.LFunction{IsG: true, GFunction: pow}
 	floorDivide = &lua.LFunction{IsG: true, GFunction: idiv}
@@ -40,16 +39,12 @@ func StringArithmetic(meta *lua.LTable) {
 	define("__sub", func(a, b float64) float64 { return a - b })
 	define("__mul", func(a, b float64) float64 { return a * b })
 	define("__div", func(a, b float64) float64 { return a / b })
+	define("__mod", number.Mod)
 	meta.RawSetString("__unm", &lua.LFunction{IsG: true, GFunction: func(l *lua.LState) int {
 		l.SetTop(1)
 		l.Push(l.Get(1))
 		return arithmetic(l, "__unm", func(a, _ float64) float64 { return -a })
 	}})
-}
-
-func mod(l *lua.LState) int {
-	// The conversion keeps Go from fusing the product with the difference.
-	return arithmetic(l, "__mod", func(a, b float64) float64 { return a - float64(math.Floor(a/b)*b) })
 }
 
 func pow(l *lua.LState) int { return arithmetic(l, "__pow", number.Pow) }
@@ -122,8 +117,41 @@ func join(l *lua.LState, first, size int) lua.LValue {
 	if size > MaxString {
 		l.RaiseError("resulting string is too large")
 	}
-	var b strings.Builder
+	var fresh strings.Builder
+	if size < longString {
+		fresh.Grow(size)
+		return appendAll(&fresh, l, first)
+	}
+	recent := recentJoins.Get().(*joins)
+	defer recentJoins.Put(recent)
+	if left, ok := l.Get(first).(lua.LString); ok {
+		for i := range recent.results {
+			// It is the same memory if it is that result, so comparing takes no time.
+			if b := &recent.results[i]; b.Len() > 0 && b.String() == string(left) {
+				return appendAll(b, l, first+1)
+			}
+		}
+	}
+	recent.count++
+	b := &recent.results[recent.count%len(recent.results)]
+	b.Reset()
 	b.Grow(size)
+	return appendAll(b, l, first)
+}
+
+// joins holds the latest results of ".." that were at least longString bytes. Adding to
+// one in place leaves the strings already taken from it alone, and makes s = s .. x linear.
+type joins struct {
+	results [8]strings.Builder
+	count   int
+}
+
+const longString = 256
+
+var recentJoins = sync.Pool{New: func() any { return new(joins) }}
+
+// appendAll adds the strings and numbers on the stack from first up.
+func appendAll(b *strings.Builder, l *lua.LState, first int) lua.LValue {
 	for i, top := first, l.GetTop(); i <= top; i++ {
 		switch v := l.Get(i).(type) {
 		case lua.LString:

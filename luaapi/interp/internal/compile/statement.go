@@ -80,11 +80,6 @@ func (f *function) local(s *ast.LocalAssignStmt) {
 	// marks that form in no other way than by giving it a last line.
 	recursive := s.LastLine() != 0
 	if !recursive {
-		for i, e := range s.Exprs {
-			if _, ok := e.(*ast.UnaryLenOpExpr); ok {
-				s.Exprs[i] = withTrimming(e) // for "local n = #t; t[n] = nil"
-			}
-		}
 		f.pushList(s.Exprs, len(s.Names), line)
 	}
 	var kept []*variable
@@ -131,7 +126,7 @@ func (f *function) target(e ast.Expr, copied bool) target {
 	if !ok {
 		return t
 	}
-	key := withTrimming(field.Key)
+	key := field.Key
 	switch _, isConstant := constant(key); {
 	case copied && !isConstant:
 		t.table, t.key = f.push(field.Object), f.push(key)

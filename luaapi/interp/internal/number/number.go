@@ -49,6 +49,11 @@ func Parse(text string) (float64, bool) {
 	return n, err == nil || errors.Is(err, strconv.ErrRange)
 }
 
+// Mod is Lua's "%".
+func Mod(a, b float64) float64 {
+	return a - float64(math.Floor(a/b)*b) // the conversion keeps Go from fusing the product with the difference
+}
+
 // FromLua converts what Lua's arithmetic accepts: numbers, and strings that
 // Parse reads.
 func FromLua(v lua.LValue) (float64, bool) {
