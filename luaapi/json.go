@@ -2,15 +2,20 @@ package luaapi
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/skhost/skhost/luaapi/interp"
 )
 
 const (
@@ -24,10 +29,13 @@ type jsonMarks struct {
 	array *lua.LTable // the metatable of a table that is a list even when empty
 }
 
+// A bigInteger is the Go value of an Integer: its sign and digits.
+type bigInteger string
+
 func jsonGroup() group {
 	return group{
 		title: "JSON",
-		help:  "Text that is not UTF-8 becomes U+FFFD, and integers above 2^53 lose precision. Values nest at most 1000 deep.",
+		help:  "Text that is not UTF-8 becomes U+FFFD. Values nest at most 1000 deep.",
 		functions: []function{{
 			name: "sk.json.encode",
 			help: "Returns a value as JSON, of at most 256 MiB. A table with the keys 1 to n is an array, and one with string keys is an object, in sorted order. " +
@@ -48,7 +56,7 @@ func jsonGroup() group {
 				return c.push(lua.LString(data))
 			},
 		}, {
-			name: "sk.json.decode", help: "Returns the value that JSON text holds.",
+			name: "sk.json.decode", help: "Returns the value that JSON text holds. An integer beyond ±2^53, which a Lua number cannot hold, becomes an `sk.Integer`.",
 			params: []param{arg("text", textKind, "")}, returns: []result{{"any", ""}},
 			run: func(c *call) error {
 				v, err := c.fromJSON([]byte(strings.TrimPrefix(c.text("text"), "\ufeff")), c.json.null)
@@ -61,6 +69,16 @@ func jsonGroup() group {
 			name: "sk.json.array", help: "Returns a new table that is encoded as an array even when it is empty.",
 			returns: []result{{"any[]", ""}},
 			run:     func(c *call) error { return c.push(c.jsonArray(0)) },
+		}},
+		classes: []class{{
+			name: "Integer",
+			help: "A whole number that is too large for Lua, such as a 64-bit id. `sk.json.encode`, `tostring` and `..` give all its digits, and `==` compares two. " +
+				"It has no arithmetic. To key a table by one, use `tostring`.",
+			fields: []field{fieldOf("number", "number", "The nearest Lua number.", func(_ *API, n bigInteger) lua.LValue {
+				nearest, _ := interp.ParseNumber(string(n))
+				return lua.LNumber(nearest)
+			})},
+			text: func(self any) string { return string(self.(bigInteger)) },
 		}},
 		constants: []constant{{"sk.json.null", "userdata", "JSON's null, which unlike nil keeps its place in a table.", func(a *API) lua.LValue {
 			meta := a.state.L.CreateTable(0, 1)
@@ -82,21 +100,28 @@ func (a *API) jsonArray(size int) *lua.LTable {
 
 func (a *API) fromJSON(data []byte, null lua.LValue) (lua.LValue, error) {
 	var value any
-	if err := json.Unmarshal(data, &value); err != nil {
+	if !json.Valid(data) {
+		err := json.Unmarshal(data, &value) // for the reason
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			err = fmt.Errorf("%w, at line %d, byte %d", err, 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), syntax.Offset)
 		}
 		return nil, err
 	}
-	tooDeep := false
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	err := decoder.Decode(&value)
 	var convert func(value any, depth int) lua.LValue
 	convert = func(value any, depth int) lua.LValue {
-		tooDeep = tooDeep || depth > maxJSONDepth
+		if depth > maxJSONDepth {
+			err = errTooDeep
+		}
 		switch value := value.(type) {
 		case bool:
 			return lua.LBool(value)
-		case float64:
-			return lua.LNumber(value)
+		case json.Number:
+			n, bad := a.jsonNumber(string(value))
+			err = cmp.Or(err, bad)
+			return n
 		case string:
 			return lua.LString(value)
 		case []any:
@@ -114,10 +139,21 @@ func (a *API) fromJSON(data []byte, null lua.LValue) (lua.LValue, error) {
 		}
 		return null
 	}
-	if v := convert(value, 0); !tooDeep {
+	if v := convert(value, 0); err == nil {
 		return v, nil
 	}
-	return nil, errTooDeep
+	return nil, err
+}
+
+func (a *API) jsonNumber(text string) (lua.LValue, error) {
+	const largestExact = 1 << 53
+	n, err := strconv.ParseFloat(text, 64)
+	if math.Abs(n) >= largestExact && !strings.ContainsAny(text, ".eE") && strings.TrimPrefix(text, "-") != strconv.FormatInt(largestExact, 10) {
+		return a.object("Integer", bigInteger(text)), nil
+	} else if err != nil {
+		return lua.LNil, fmt.Errorf("the number %.40s is too large", text)
+	}
+	return lua.LNumber(n), nil
 }
 
 var errTooDeep = errors.New("the value nests more than 1000 deep")
@@ -164,6 +200,10 @@ func (w *jsonWriter) value(v lua.LValue) error {
 	case *lua.LTable:
 		return w.table(v)
 	case *lua.LUserData:
+		if digits, ok := v.Value.(bigInteger); ok {
+			w.out.WriteString(string(digits))
+			return nil
+		}
 		if class := w.classOf(v); class != nil && len(class.fields) > 0 {
 			return w.table(w.record(class.name, v.Value))
 		}

@@ -78,6 +78,9 @@ func decodeText(_ *API, v lua.LValue) (any, error) {
 	case lua.LNumber:
 		return interp.FormatNumber(float64(v)), nil
 	}
+	if digits, ok := unwrap[bigInteger](v); ok {
+		return string(digits), nil
+	}
 	return nil, nil
 }
 

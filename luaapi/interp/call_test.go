@@ -186,6 +186,8 @@ func TestSyntaxErrors(t *testing.T) {
 		{"x = 3x", "1: malformed number near '3x'", false},
 		{"if a != b then end", "1: unexpected symbol near '!='; Lua writes it as '~='", false},
 		{"x = \x1b[0m", `1: unexpected symbol near '\x1b'`, false},
+		{"x = f([[R1[>#]]])", "1: unexpected symbol near ']': a [[...]] string ends at the first ']]'", false},
+		{"x = t[ [[valid]]] y = = 1", "1: syntax error near '='", false},
 		{"x y", "1: '=' or a call expected near 'y'", false},
 		{"goto nowhere", "1: no visible label 'nowhere' for goto", false},
 		{"goto l local a ::l:: print(a)", "1: goto l jumps into the scope of a local", false},

@@ -194,3 +194,34 @@ func TestAbandonedFilesAreClosed(t *testing.T) {
 	}
 	w.prints(`print(kept(), kept())`, "1\t2")
 }
+
+// fullDisk takes no writes.
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
+
+func TestAFailedWriteIsReportedAgain(t *testing.T) {
+	if _, err := os.Stat("/dev/full"); err != nil {
+		t.Skip("needs /dev/full")
+	}
+	const full = "nil\tNo space left on device\t28"
+	newWorld(t, interp.Config{}).prints(`local f = io.open("/dev/full", "w") print(f:write "x") print(f:flush()) print(f:close())
+		f = io.popen("exec true", "w") f:write(("x"):rep(1e6)) print(f:close())`, full+"\n"+full+"\n"+full+"\nnil\tBroken pipe\t32")
+
+	for source, want := range map[string]string{
+		`io.open("/dev/full", "w"):write "x"`:   "cannot write /dev/full",
+		`io.write "x"`:                          "cannot write stdout",
+		`io.open("/dev/stdout", "w"):write "x"`: "cannot write stdout",
+	} {
+		s, err := interp.New(interp.Config{Stdout: fullDisk{}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := (&world{State: s}).try(t.Context(), source); err != nil {
+			t.Error(err)
+		}
+		if err := s.Close(); !errors.Is(err, syscall.ENOSPC) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: Close gave %v", source, err)
+		}
+	}
+}

@@ -64,6 +64,8 @@ func readBlock(block []string) (e Entry, private bool) {
 			if !slices.Contains([]string{"private", "package", "protected"}, name) {
 				e.Fields = append(e.Fields, readField(name, afterName))
 			}
+		case "@generic":
+			e.Generics = append(e.Generics, rest)
 		case "@param":
 			e.Params = append(e.Params, readField(name, afterName))
 		case "@return":

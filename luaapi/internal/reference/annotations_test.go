@@ -28,7 +28,8 @@ local function helper() end
 function M.new(format) end
 
 --- Says hello.
----@param ... string
+---@generic T: string
+---@param ... T
 function Greeter:hello(...) end
 
 ---@private
@@ -55,6 +56,7 @@ func TestFromAnnotations(t *testing.T) {
 		{manual.Markdown(), "### `greet.new([format])`"},
 		{manual.Markdown(), "| `names` | `table<string, integer>` | How often each was greeted. |\n\n"},
 		{manual.LuaLS(), "---@return sk.greet.Greeter # A new one.\nfunction greet.new(format) end"},
+		{manual.LuaLS(), "---@generic T: string\n---@param ... T\n"},
 		{manual.LuaLS(), "local greeter = {}"},
 	} {
 		if !strings.Contains(c.text, c.want) {

@@ -83,6 +83,9 @@ func (e Entry) defineMember(b *strings.Builder) {
 		fmt.Fprintf(b, "---@type %s\n%s = nil\n", e.Type, e.Name)
 		return
 	}
+	for _, generic := range e.Generics {
+		b.WriteString("---@generic " + generic + "\n")
+	}
 	var names []string
 	add := func(p Field) {
 		names = append(names, p.Name)

@@ -41,9 +41,10 @@ type Entry struct {
 	Form                             Form
 	Name, Type, Help                 string
 	Params, Options, Returns, Fields []Field
-	Bare                             string // the option that a number may stand for
-	Receiver                         string // what a class's methods call an instance
-	Others                           string // the type of a class's other fields, if it has any
+	Generics                         []string // of a function, each as it follows @generic
+	Bare                             string   // the option that a number may stand for
+	Receiver                         string   // what a class's methods call an instance
+	Others                           string   // the type of a class's other fields, if it has any
 }
 
 // A Field is a parameter, an option, a result or a field.

@@ -99,6 +99,9 @@ func (m *mender) token() {
 		if !ok {
 			fail(m.line, "invalid long string delimiter near '[='")
 		}
+		if n := len(m.open); two == "[[" && strings.HasPrefix(m.rest, "]") && (n == 0 || m.open[n-1].closer != "]") {
+			fail(m.line, "unexpected symbol near ']': a [[...]] string ends at the first ']]'; for text that ends in ']', write [=[...]=]")
+		}
 		m.WriteString(text)
 	case two == "//":
 		m.take(2)
