@@ -59,9 +59,9 @@ demo: build
 replays:
     go test ./cmd/skhost -run TestRecordingsReplay -count 1 -replays 50
 
-# Check 1,000 terminals, 1 GB of output and 10,000 spawns; the last line checks those for leaked goroutines
+# Check 1,000 terminals, 1,000 tasks, 1 GB of output and 10,000 spawns; the last line checks those for leaked goroutines
 bench-scale: build
-    for check in terminals output spawns; do bin/skhost scripts/bench/drivers/scale.lua $check || exit; done
+    for check in terminals tasks output spawns; do bin/skhost scripts/bench/drivers/scale.lua $check || exit; done
     go test ./term -run '^$' -bench Spawn -benchtime 10000x
 
 # Fuzz each parser in turn

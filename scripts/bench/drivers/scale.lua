@@ -28,6 +28,22 @@ function checks.terminals()
   assert(peak() < 256 and idle < 0.01)
 end
 
+function checks.tasks()
+  local numbers, began = {}, sk.now()
+  for i = 1, 1000 do
+    numbers[i] = i
+  end
+  local results = sk.map(numbers, function(i)
+    sk.spawn({ "sed", "-u", "s/ping/pong/" }):line("ping " .. i):expect("pong " .. i)
+    sk.sleep(1)
+  end, { limit = #numbers })
+  for _, result in ipairs(results) do
+    assert(result.ok, result.error)
+  end
+  print(("1,000 tasks, each with a terminal and a wait of 1 s: %.2f s, %.0f MB at the peak"):format(sk.now() - began, peak()))
+  assert(peak() < 256)
+end
+
 function checks.output()
   local t = sk.spawn("head -c 750000000 /dev/urandom | base64; echo END-OF-FLOOD", { timeout = 600 })
   t:expect "END-OF-FLOOD"
