@@ -21,6 +21,8 @@ func TestSandboxShutsEachDoor(t *testing.T) {
 		`os.tmpname()`, `dofile("there.lua")`, `assert(loadfile("there.lua"))`,
 		`sk.run("touch new")`, `sk.tempdir()`, `sk.emulator():screen():save("new.txt")`, `sk.spawn("cat"):interact()`,
 		`sk.spawn {"cat", log = "new"}`, `sk.spawn({"cat"}, {cast = "new"})`, `sk.spawn {"cat", keep = true}`, `sk.spawn {"cat", video = "new.gif"}`,
+		`sk.prompt("Password: ")`, `sk.task(sk.run, "touch new")`, `error(sk.map({"touch new"}, function(c) sk.run(c) end)[1].error)`,
+		`sk.defer(function() io.open("new", "w") end)`,
 		`sk.spool(".")`, `sk.watch(".", {})`, `sk.spawn("cat"):listen(".")`, `require("sk.test").need("sh")`,
 		`require("sk.shell").start {shell = "/bin/sh", log = "new"}`, `require("sk.ghostty").connect(".")`, `require("sk.vscode").connect(".")`,
 		`require("sk.ghostty").launch {bin = "/bin/sh"}`, `require("sk.vscode").launch {bin = "/bin/sh"}`,

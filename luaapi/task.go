@@ -138,6 +138,9 @@ func (a *API) start(ctx context.Context, parent *task, j job) *task {
 	k.Task = a.state.Start(term.WithHandlers(ctx, k.handlers), j.origin, func(ctx context.Context) {
 		k.err = &interp.FaultError{Panic: "a Go function ended its goroutine"} // as t.FailNow does
 		defer func() {
+			if endsScript(k.err) {
+				a.state.Abort(k.err)
+			}
 			j.finish(k)
 			a.passHandlers(k)
 			delete(a.tasks, k.Task)
@@ -174,9 +177,6 @@ func (a *API) runJob(ctx context.Context, k *task, j job) {
 		return err
 	}
 	k.err, k.results = outcome(k.scope.End(ctx, outcome(err))), results
-	if endsScript(k.err) {
-		a.state.Abort(k.err)
-	}
 }
 
 // endsScript is true of os.exit and of a panic, which no task keeps to itself.

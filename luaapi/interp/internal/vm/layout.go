@@ -62,7 +62,7 @@ type frameStack struct {
 	_        uint8
 }
 
-type segment struct{ array [lua.FramesPerSegment]frame }
+type segment struct{ _ [lua.FramesPerSegment]frame }
 
 type frame struct {
 	Idx       int
