@@ -5,12 +5,13 @@ import lua "github.com/yuin/gopher-lua"
 // access runs an instruction that reads or writes a table, with its metamethods.
 func access(l *lua.LState, f *frame, inst uint32) {
 	reg := threadOf(l).reg
-	w := window{reg, reg.array[f.LocalBase:], f.Fn.Proto.Constants, f.LocalBase}
+	var w window
+	w.open(reg, f)
 	a, b, c := int(inst>>18)&0xff, int(inst)&0x1ff, int(inst>>9)&0x1ff
 	switch int(inst >> 26) {
 	case lua.OP_GETTABLE: // gopher-lua finds keys that are strings
 		v := index(l, w.values[b], w.operand(c))
-		w.values = reg.array[f.LocalBase:] // a metamethod may have moved them
+		w.open(reg, f) // a metamethod may have moved the values
 		w.set(a, v)
 	case lua.OP_SETTABLE, lua.OP_SETTABLEKS:
 		assign(l, w.values[a], w.operand(b), w.operand(c))

@@ -64,6 +64,11 @@ type window struct {
 	base      int
 }
 
+// open sets each field, since copying in a whole struct costs a tenth of a call.
+func (w *window) open(reg *registry, f *frame) {
+	w.reg, w.values, w.constants, w.base = reg, reg.array[f.LocalBase:], f.Fn.Proto.Constants, f.LocalBase
+}
+
 func (w *window) operand(i int) lua.LValue {
 	if i&constantBit != 0 {
 		return w.constants[i&^constantBit]
@@ -84,13 +89,12 @@ func (w *window) set(i int, v lua.LValue) {
 
 // runSimple runs f for as long as that needs no call and can raise no error. It returns the
 // instruction that it stopped at, with f.Pc past that; a NOP if the context has ended.
-//
-//nolint:gocyclo,gocognit,cyclop,funlen // one switch, since a call for each instruction is what makes a loop slow
+// It is one switch because a call for each instruction is what makes a loop slow.
 func (m *Machine) runSimple(th *thread) uint32 {
 	f, reg := th.currentFrame, th.reg
-	proto := f.Fn.Proto
-	code, pc, jumps := proto.Code, f.Pc, 0
-	w := window{reg, reg.array[f.LocalBase:], proto.Constants, f.LocalBase}
+	code, pc, jumps := f.Fn.Proto.Code, f.Pc, 0
+	var w window
+	w.open(reg, f)
 	for {
 		inst := code[pc]
 		pc++

@@ -14,7 +14,8 @@ type Machine struct {
 	NextFunction, IpairsStep *lua.LFunction
 
 	stockLoop, loop func(*lua.LState, *frame)
-	numbers         []float64 // room for the next results
+	numbers         *[32]float64 // room for results
+	boxed           uint         // how many there have been
 	pausing         bool
 }
 
@@ -118,12 +119,12 @@ var zero lua.LValue = lua.LNumber(0)
 
 // box returns a number as a value, and -0 as 0, as gopher-lua does. Like that, it allocates room for many at once.
 func (m *Machine) box(n lua.LNumber) lua.LValue {
-	if len(m.numbers) == 0 {
-		m.numbers = make([]float64, 32)
+	at := m.boxed % uint(len(m.numbers))
+	if m.boxed++; at == 0 {
+		m.numbers = new([32]float64)
 	}
-	m.numbers[0] = float64(n) + 0
+	m.numbers[at] = float64(n) + 0
 	v := zero
-	*pointerIn(&v) = unsafe.Pointer(&m.numbers[0])
-	m.numbers = m.numbers[1:]
+	*pointerIn(&v) = unsafe.Pointer(&m.numbers[at])
 	return v
 }
