@@ -118,12 +118,12 @@ type Step struct {
 	Library string
 	// Task is such as "task 2" or "item 17", or "" outside all tasks.
 	Task string
+
+	waits bool
 }
 
 // IsWait reports whether the step ends by waiting for its program.
-func (s Step) IsWait() bool {
-	return slices.Contains([]string{"t:expect", "sk.expect", "t:ask", "t:wait", "t:settle", "t:frames", "t:wait_exit", "t:terminate"}, s.Name)
-}
+func (s Step) IsWait() bool { return s.waits }
 
 // Withheld stands for a secret in Step.Args.
 const Withheld = lua.LString("********")
@@ -133,7 +133,7 @@ const Withheld = lua.LString("********")
 func (a *API) Observe(observer func(Step)) { a.observer = observer }
 
 func (c *call) describeStep() Step {
-	s := Step{Name: c.fn.name, Task: c.task.name, Secrets: &c.secrets}
+	s := Step{Name: c.fn.name, Task: c.task.name, Secrets: &c.secrets, waits: c.fn.waits}
 	stack := c.state.Stack()
 	if i := slices.IndexFunc(stack, func(f interp.Frame) bool { return f.File != "" }); i >= 0 && bundled(stack[i].File) {
 		s.Library = libraryOf(stack[i].File)

@@ -49,7 +49,8 @@ type function struct {
 	// A step spawns, sends input or waits. The observer is told, and other tasks run until it
 	// calls push or returns. Until then it may read its arguments, make new values, adopt a
 	// terminal and use state.Call; all else that is Lua's or the state's needs call.withTurn.
-	step bool
+	step  bool
+	waits bool // its steps end by waiting for the program
 	// keepsTurn marks a step that lets other tasks run only in state.Blocking and call.meanwhile.
 	keepsTurn bool
 	unsafe    bool // denied in the sandbox

@@ -28,7 +28,7 @@ func lifetimeGroup() group {
 			params: []param{arg("name", parsedKind("string|integer", term.ParseSignal), `Such as "TERM", "SIGINT" or 9.`)},
 			run:    func(c *call) error { return c.t.Signal(get[syscall.Signal](&c.values, "name")) },
 		}, {
-			name: "t:wait_exit", step: true, help: "Waits until the program has ended and all its output is read.",
+			name: "t:wait_exit", step: true, waits: true, help: "Waits until the program has ended and all its output is read.",
 			options: []param{timeoutOption(), opt("check", flagKind, "With `false`, a timeout gives `exited = false` instead of an error.")},
 			returns: exit,
 			run: func(c *call) error {
@@ -40,7 +40,7 @@ func lifetimeGroup() group {
 				return c.pushExit(exit, err)
 			},
 		}, {
-			name: "t:terminate", step: true, help: "Sends SIGTERM, and SIGKILL if the program outlasts the grace period.",
+			name: "t:terminate", step: true, waits: true, help: "Sends SIGTERM, and SIGKILL if the program outlasts the grace period.",
 			options: []param{opt("grace", intervalKind, "Seconds; 0.5.")}, bare: "grace", returns: exit,
 			run: func(c *call) error { return c.pushExit(c.t.Terminate(c.ctx, c.duration("grace"))) },
 		}, {

@@ -19,18 +19,18 @@ func waitGroup() group {
 		help: "A terminal has two views of its output. The **stream** is all of it in order, and `expect` consumes it. " +
 			"The **screen** is what a person would see now, and `wait` consumes nothing.",
 		functions: []function{{
-			name: "t:expect", step: true,
+			name: "t:expect", step: true, waits: true,
 			help:   "Searches the unread stream, and consumes it through the match. It sees text: no escape sequences, no CR before an LF, and no echo of a typed line.",
 			params: []param{patternParam()}, options: []param{timeout, raw}, returns: match,
 			run: func(c *call) error { return c.pushMatch(c.t.Expect(c.ctx, c.pattern("pattern"), c.expectOptions())) },
 		}, {
-			name: "sk.expect", step: true, keepsTurn: true,
+			name: "sk.expect", step: true, waits: true, keepsTurn: true,
 			help:    "Is `t:expect` over several terminals. It consumes from the one that matched, and fails for an exit only when all have exited.",
 			params:  []param{arg("pairs", pairsKind(), "A list of `{terminal, pattern}`; `sk.TIMEOUT` may be an item too.").withOptions()},
 			options: []param{opt("timeout", timeoutKind, "By default the first terminal's."), raw}, returns: match,
 			run: expectAny,
 		}, {
-			name: "t:ask", step: true, help: "Discards the unread stream, types a line, and waits for the next prompt.",
+			name: "t:ask", step: true, waits: true, help: "Discards the unread stream, types a line, and waits for the next prompt.",
 			params:  []param{arg("text", textKind, ""), arg("prompt", patternKind, "")},
 			options: []param{timeout},
 			returns: []result{{"string", "The reply, without the echo, the prompt or the last newline."}},
@@ -57,7 +57,7 @@ func waitGroup() group {
 			name: "t:discard", step: true, chains: true, help: "Drops all of the unread stream.",
 			run: func(c *call) error { c.t.Discard(); return nil },
 		}, {
-			name: "t:wait", step: true,
+			name: "t:wait", step: true, waits: true,
 			help: "Waits for the screen. Matches run across soft wraps, and a row ends at its last non-blank cell or at the cursor, so `\"$ \"` works. " +
 				"Text drawn since the last input matches at once; older text only once the program has settled, or at the timeout.",
 			params: []param{arg("pattern", goalKind(), "Or a function of the screen, to wait until it returns a true value.").withOptions()},
@@ -71,7 +71,7 @@ func waitGroup() group {
 			returns: []result{{"sk.Match", "For a function, its `text` is the whole screen's."}},
 			run:     wait,
 		}, {
-			name: "t:settle", step: true, help: "Waits until the program has read its input, drawn the result, and wants more.",
+			name: "t:settle", step: true, waits: true, help: "Waits until the program has read its input, drawn the result, and wants more.",
 			options: []param{
 				timeout,
 				opt("quiet", intervalKind, "Seconds of stillness that count as settled even if the program is busy. Without it, stillness counts only where the kernel gives no evidence, after 0.2."),
@@ -104,7 +104,7 @@ func waitGroup() group {
 				return c.push(c.stringList(lines))
 			},
 		}, {
-			name: "t:frames",
+			name: "t:frames", waits: true,
 			help: "Iterates over the screen: as it is, then each time that it has changed and come to rest, and last when the program has ended. " +
 				"A slow loop gets the newest frame, never a backlog.",
 			options: []param{
