@@ -17,7 +17,7 @@ func pages(t *testing.T) map[string]string {
 	t.Helper()
 	names, _ := filepath.Glob("*.md")
 	texts := map[string]string{}
-	for _, name := range append(names, "../README.md", "../CHANGELOG.md") {
+	for _, name := range append(names, "../README.md", "../CHANGELOG.md", "../cmd/skhost/SKILL.md") {
 		data, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
@@ -28,13 +28,13 @@ func pages(t *testing.T) map[string]string {
 }
 
 var (
-	block = regexp.MustCompile("(?ms)^```(lua|sh)\n(.*?)^```$")
+	block = regexp.MustCompile("(?ms)^```(lua|sh|js|python)\n(.*?)^```$")
 	// optional finds the programs that a machine may lack.
-	optional = regexp.MustCompile(`\b(vim|less|nano|fzf|tmux|python3|zsh|fish|dialog)\b`)
+	optional = regexp.MustCompile(`\b(vim|less|nano|fzf|tmux|python3|zsh|fish|dialog|gdb|gcc)\b`)
 	link     = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
 )
 
-// Each lua block runs as a script, and each sh block under bash, in an empty folder that is also the home.
+// Each lua block runs as a script, each sh block under bash, and js and python under their test runners, in an empty folder that is also the home.
 func TestExamples(t *testing.T) {
 	bin := t.TempDir()
 	if out, err := exec.Command("go", "build", "-o", bin, "../cmd/skhost").CombinedOutput(); err != nil {
@@ -57,8 +57,13 @@ func TestExamples(t *testing.T) {
 						script = "skhost test --update example_test.lua && skhost test example_test.lua"
 					}
 				}
+				if file, ok := map[string]string{"js": "example.test.mjs", "python": "test_example.py"}[language]; ok {
+					termtest.Must(t, os.WriteFile(filepath.Join(dir, file), []byte(code), 0o600))
+					script = map[string]string{"js": "node --test", "python": "python3 -m unittest"}[language] + " " + file
+					termtest.Need(t, strings.Fields(script)[0])
+				}
 				cmd := exec.CommandContext(t.Context(), "bash", "-e", "-c", script)
-				cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "PATH=" + bin + ":" + os.Getenv("PATH")}
+				cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "SKHOST_SESSION_DIR=" + t.TempDir() + "/sessions", "PATH=" + bin + ":" + os.Getenv("PATH")}
 				if out, err := cmd.CombinedOutput(); err != nil {
 					t.Errorf("%v\n%s\n%s", err, code, out)
 				}

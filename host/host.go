@@ -49,6 +49,8 @@ type Config struct {
 	// AllowSpawn lets a sandboxed script start a program on a terminal, by returning nil.
 	// Without it every sk.spawn is denied. The program itself is not confined.
 	AllowSpawn func(Command) error
+	// Share does the work of t:share, whose name may be "". The terminal's closing calls stop. Without it t:share fails.
+	Share func(name string, t *term.Terminal) (stop func(), err error)
 }
 
 // A Command is a program that a script wants to start: its Argv, Dir and Env.
@@ -96,7 +98,7 @@ func New(cfg Config) (*Host, error) {
 	api, err := luaapi.New(luaapi.Config{
 		Stdin: cfg.Stdin, Stdout: cfg.Stdout, Stderr: cfg.Stderr, Dir: cfg.Dir, Env: cfg.Env,
 		Path: cfg.Path, FS: cfg.FS, Sandbox: cfg.Sandbox,
-		Libraries: scripts.Libraries(), Timeout: cfg.Timeout, Show: cfg.Show, AllowSpawn: cfg.AllowSpawn,
+		Libraries: scripts.Libraries(), Timeout: cfg.Timeout, Show: cfg.Show, AllowSpawn: cfg.AllowSpawn, Share: cfg.Share,
 	})
 	if err != nil {
 		return nil, err

@@ -35,6 +35,8 @@ type Config struct {
 	Show bool
 	// AllowSpawn decides on each sk.spawn in the sandbox; nil denies them all.
 	AllowSpawn func(Command) error
+	// Share is as in host.Config.
+	Share func(name string, t *term.Terminal) (stop func(), err error)
 }
 
 // A Command is a program that a script wants to start.
@@ -76,6 +78,7 @@ type API struct {
 
 	mu       sync.Mutex // guards the rest
 	live     map[*term.Terminal]*owned
+	shared   map[*term.Terminal]func() // ends the sharing
 	adopted  int
 	cleanups []*func() error
 	released bool
@@ -214,6 +217,7 @@ func (a *API) Terminals() []*term.Terminal {
 
 // CloseTerminals closes terminals side by side, and forgets them. It is safe across goroutines.
 func (a *API) CloseTerminals(terminals ...*term.Terminal) error {
+	defer a.unshare(terminals)
 	saveVideos := a.stopVideos(terminals)
 	err := errors.Join(term.CloseAll(terminals...), saveVideos())
 	a.mu.Lock()

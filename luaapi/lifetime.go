@@ -59,7 +59,7 @@ func lifetimeGroup() group {
 				}
 				return c.t.Interact(c.ctx, term.InteractOptions{In: in, Out: c.state.Stdout(), Escape: c.text("escape")})
 			},
-		}},
+		}, shareFunction()},
 		classes: []class{{
 			name: "Exit", help: "A table that says how a program ended.",
 			fields: append([]field{

@@ -24,7 +24,7 @@ func hostFlags() []cli.Flag {
 
 // hostConfig reads hostFlags from before and after the command's name.
 func hostConfig(c *cli.Context) (host.Config, error) {
-	cfg := host.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	cfg := host.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Share: share}
 	for _, level := range slices.Backward(c.Lineage()) {
 		given := func(name string) bool { return level.Command != nil && slices.Contains(level.LocalFlagNames(), name) }
 		if given("show") {

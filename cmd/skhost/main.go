@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -17,17 +18,20 @@ import (
 // commands lists the subcommands. Each has a file of its own, and returns an error
 // for main to print: status 1, or that of cli.Exit or usageError.
 func commands() []*cli.Command {
-	return []*cli.Command{
-		serveCommand(),
-		testCommand(),
-		replCommand(),
-		recordCommand(),
-		renderCommand(),
-		mcpCommand(),
-		sendkeysCommand(),
-		vscCommand(),
-		docCommand(),
+	return slices.Concat(
+		group("Scripts and tests", testCommand(), replCommand(), recordCommand(), renderCommand(), docCommand()),
+		group("Sessions, for agents and shell scripts", append(sessionCommands(), mcpCommand())...),
+		group("Setup", completionCommand()),
+		group("Spools, for Ghostty and VS Code", serveCommand(), sendkeysCommand(), vscCommand()),
+	)
+}
+
+// group gives commands their heading in the help, which sorts the headings.
+func group(heading string, commands ...*cli.Command) []*cli.Command {
+	for _, command := range commands {
+		command.Category = heading
 	}
+	return commands
 }
 
 func main() { os.Exit(run(os.Args)) }
@@ -71,9 +75,14 @@ skhost COMMAND [options]`,
 		ExitErrHandler:            func(*cli.Context, error) {}, // the default exits, and skips cleanup
 	}
 	for _, command := range app.Commands {
-		command.Before, command.OnUsageError, command.HideHelpCommand = refuseTrace, onUsageError, true
+		command.Before, command.OnUsageError, command.HideHelpCommand = beforeCommand, onUsageError, true
 	}
 	return app
+}
+
+func beforeCommand(c *cli.Context) error {
+	catchSignals(c.Context)
+	return refuseTrace(c)
 }
 
 // report prints an error, and returns the exit status for it.

@@ -36,6 +36,7 @@ func runScripts(t *testing.T, dir string) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repo)
 			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("SKHOST_SESSION_DIR", env.WorkDir+"/.sessions")
 			env.Values[testKey{}] = env.T()
 			return nil
 		},

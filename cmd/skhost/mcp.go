@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/skhost/skhost/cmd/skhost/internal/mcp"
+	"github.com/skhost/skhost/cmd/skhost/internal/session"
 )
 
 func mcpCommand() *cli.Command {
@@ -33,12 +33,12 @@ func runMCP(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	server, err := mcp.New(mcp.Config{Host: cfg, Spools: c.StringSlice("spool"), Version: cmp.Or(version, "devel")})
+	sessions, err := session.New(session.Config{Host: cfg, Spools: c.StringSlice("spool"), Version: versionName(), Listed: true})
 	if err != nil {
 		return err
 	}
-	supervise(c.Context, server.Host())
-	defer func() { err = errors.Join(err, server.Close()) }()
+	supervise(c.Context, sessions.Host())
+	defer func() { err = errors.Join(err, sessions.Close()) }()
 	in, err := setAside(os.Stdin)
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func runMCP(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return server.Serve(c.Context, in, out)
+	return mcp.Serve(c.Context, sessions, versionName(), in, out)
 }
 
 // setAside moves a standard stream to a descriptor that no child inherits, and leaves the null

@@ -125,13 +125,13 @@ func tryCreating(path string) error {
 
 // writeScript puts the script in its error if it cannot be written, so that it is not lost.
 func writeScript(path string, replace bool, script *replay.Script) error {
-	source := script.String()
+	source, variables := script.Text()
 	if path == "-" {
 		_, err := fmt.Print(source)
 		return err
 	} else if err := replay.Save(path, source, replace); err != nil {
 		return fmt.Errorf("%w\nThis is the script:\n%s", err, source)
 	}
-	fmt.Fprintln(os.Stderr, luaapi.Printable(script.Saved(path)))
+	fmt.Fprintln(os.Stderr, luaapi.Printable(replay.Saved(path, variables)))
 	return nil
 }

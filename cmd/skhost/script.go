@@ -40,6 +40,7 @@ func runScript(c *cli.Context) error {
 	if c.Bool("version") {
 		return printVersion(c)
 	}
+	go catchSignals(c.Context) // beside the making of the host, which waits for it
 	cfg, err := hostConfig(c)
 	if err != nil {
 		return err
@@ -87,7 +88,9 @@ func noSuchScript(c *cli.Context, name string) error {
 	}
 	var known []string
 	for _, command := range c.App.Commands {
-		known = append(known, command.Name)
+		if !command.Hidden {
+			known = append(known, command.Name)
+		}
 	}
 	if _, err := os.Stat(name + ".lua"); err == nil {
 		known = []string{name + ".lua"}
@@ -95,11 +98,14 @@ func noSuchScript(c *cli.Context, name string) error {
 	return usageError(c, "%q is neither a command nor a file%s", name, suggest.Hint(name, known))
 }
 
-func printVersion(c *cli.Context) error {
-	name := version
-	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
-		name = info.Main.Version
+func versionName() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
 	}
-	_, err := fmt.Fprintln(c.App.Writer, "skhost", name)
+	return version
+}
+
+func printVersion(c *cli.Context) error {
+	_, err := fmt.Fprintln(c.App.Writer, "skhost", versionName())
 	return err
 }

@@ -46,6 +46,7 @@ type supervisor struct {
 	mu          sync.Mutex
 	onInterrupt func()
 	hosts       []*host.Host
+	catch       func() // returns once signals are caught
 }
 
 type supervisorKey struct{}
@@ -53,7 +54,8 @@ type supervisorKey struct{}
 func supervisorOf(ctx context.Context) *supervisor { return ctx.Value(supervisorKey{}).(*supervisor) }
 
 // watchSignals returns a context that INT, TERM, HUP or a closed standard output ends.
-// Further signals change nothing, so that none can cut the teardown short.
+// Further signals change nothing, so that none can cut the teardown short. Catching them takes
+// new threads and a tenth of a short run, so it begins only with catchSignals.
 func watchSignals() context.Context {
 	s := new(supervisor)
 	ctx, cancel := context.WithCancelCause(context.WithValue(context.Background(), supervisorKey{}, s))
@@ -64,7 +66,7 @@ func watchSignals() context.Context {
 			wanted = append(wanted, sig)
 		}
 	}
-	signal.Notify(signals, wanted...)
+	s.catch = sync.OnceFunc(func() { signal.Notify(signals, wanted...) })
 	go func() {
 		stop := s.await(signals)
 		cancel(stop)
@@ -77,6 +79,9 @@ func watchSignals() context.Context {
 	}()
 	return ctx
 }
+
+// catchSignals must come before anything that needs an orderly end.
+func catchSignals(ctx context.Context) { supervisorOf(ctx).catch() }
 
 func (s *supervisor) await(signals <-chan os.Signal) stopSignal {
 	for {
@@ -117,6 +122,7 @@ func (s *supervisor) releaseHosts() bool {
 // supervise has a host torn down after a signal even if its script is stuck.
 func supervise(ctx context.Context, h *host.Host) {
 	s := supervisorOf(ctx)
+	s.catch()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.hosts = append(s.hosts, h)

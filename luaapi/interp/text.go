@@ -13,6 +13,9 @@ func FormatNumber(n float64) string { return number.Format(n) }
 // ParseNumber reads a number as Lua's tonumber does.
 func ParseNumber(text string) (float64, bool) { return number.Parse(text) }
 
+// A Nesting tells a REPL, without compiling, that a chunk needs more lines.
+type Nesting = compile.Nesting
+
 // Unquote returns the value of a string literal, or the literal itself if it is not valid.
 func Unquote(literal string) string { return compile.Unquote(literal) }
 

@@ -104,6 +104,7 @@ func (b *bench) jobs() []job {
 			}
 			return wall(append(argv, "-e", ""))
 		})})
+	jobs = append(jobs, b.sessionJobs()...)
 	add("Reflow of 10,000 rows of scrollback", "reflow", 10, "coloured")
 	add("Every cell of a 120x40 screen, from Lua", "cells", 20, "tui-short")
 	for _, format := range []string{"txt", "ansi", "html", "svg", "png"} {

@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/skhost/skhost/cmd/skhost/internal/session"
 	"github.com/skhost/skhost/host"
 	"github.com/skhost/skhost/term/termtest"
 )
@@ -32,7 +33,6 @@ type reply struct {
 	Variables  []string `json:"secret_variables"`
 	Session    listing
 	Cursor     cursor
-	Selected   []span
 	Lines      []string
 	Created    []string
 	Values     json.RawMessage
@@ -41,13 +41,35 @@ type reply struct {
 	image []byte
 }
 
+type listing struct {
+	ID, Name string
+	Index    int
+	Active   bool
+}
+
+type cursor struct {
+	Row, Col int
+	Hidden   bool
+}
+
+type progress struct {
+	Token    string `json:"progressToken"`
+	Progress float64
+}
+
+func marshal(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
+}
+
 // A client speaks raw JSON, so that it decides the order on the wire.
 type client struct {
 	*testing.T
-	dir  string
-	env  []string
-	in   io.WriteCloser
-	stop func()
+	dir      string
+	env      []string
+	in       io.WriteCloser
+	stop     func()
+	progress chan progress
 
 	mu      sync.Mutex
 	lastID  int
@@ -57,9 +79,9 @@ type client struct {
 
 func connect(t *testing.T, spools ...string) *client {
 	t.Parallel()
-	c := &client{T: t, dir: t.TempDir(), waiting: map[int]chan reply{}}
+	c := &client{T: t, dir: t.TempDir(), waiting: map[int]chan reply{}, progress: make(chan progress, 100)}
 	c.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.dir, "SHELL=" + termtest.Need(t, "sh"), "PS1=$ ", "VAULT=open sesame"}
-	server, err := New(Config{Host: host.Config{Dir: c.dir, Env: c.env}, Spools: spools})
+	server, err := session.New(session.Config{Host: host.Config{Dir: c.dir, Env: c.env}, Spools: spools})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +90,7 @@ func connect(t *testing.T, spools ...string) *client {
 	var running sync.WaitGroup
 	running.Go(func() { c.listen(out) })
 	running.Go(func() {
-		if err := server.Serve(context.Background(), requests, replies); err != nil {
+		if err := Serve(context.Background(), server, "test", requests, replies); err != nil {
 			t.Error(err)
 		}
 		if err := server.Close(); err != nil {
@@ -89,6 +111,7 @@ func (c *client) listen(out io.Reader) {
 	for lines.Scan() {
 		var m struct {
 			ID     int
+			Params *progress
 			Error  struct{ Message string }
 			Result struct {
 				IsError bool
@@ -100,6 +123,10 @@ func (c *client) listen(out io.Reader) {
 		}
 		if err := json.Unmarshal(lines.Bytes(), &m); err != nil {
 			c.Errorf("%v in %q", err, lines.Text())
+		}
+		if m.Params != nil {
+			c.progress <- *m.Params
+			continue
 		}
 		r := reply{IsError: m.Result.IsError || m.Error.Message != "", Error: m.Error.Message}
 		for _, item := range m.Result.Content {

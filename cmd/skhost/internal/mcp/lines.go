@@ -38,7 +38,7 @@ func (c *lineChecker) Read(p []byte) (n int, err error) {
 			// The answer has the line's id if that can be read, and else null.
 			var request struct{ ID json.RawMessage }
 			_ = json.Unmarshal(line, &request)
-			_, err = io.WriteString(c.replies, marshal(map[string]any{"jsonrpc": "2.0", "id": request.ID, "error": fault})+"\n")
+			err = json.NewEncoder(c.replies).Encode(map[string]any{"jsonrpc": "2.0", "id": request.ID, "error": fault})
 		}
 	}
 	if c.passed.Len() == 0 {

@@ -7,18 +7,14 @@ import (
 	"fmt"
 	"image/png"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/skhost/skhost/spool"
 	"github.com/skhost/skhost/term/termtest"
-	"github.com/skhost/skhost/term/vt"
 )
 
 func TestIDsAreStable(t *testing.T) {
@@ -125,22 +121,6 @@ func TestReading(t *testing.T) {
 	}
 }
 
-func TestFirstNew(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		old, added := rapid.IntRange(1, 40).Draw(t, "old"), rapid.IntRange(0, 40).Draw(t, "added")
-		kept := rapid.IntRange(5, 50).Draw(t, "kept")
-		var all []string
-		for i := range old + added {
-			all = append(all, strconv.Itoa(i))
-		}
-		before := append(slices.Clone(all[max(old-kept, 0):old]), "$")
-		now := all[max(len(all)-kept, 0):]
-		if got := now[firstNew(before, 3, now):]; len(got) != min(added, kept) {
-			t.Fatalf("the new lines are %q", got)
-		}
-	})
-}
-
 func TestRepliesAreBounded(t *testing.T) {
 	c := connect(t)
 	c.call("create_session", args{"cols": 500, "rows": 200})
@@ -157,21 +137,6 @@ func TestRepliesAreBounded(t *testing.T) {
 	c.line(`printf '%050000d\n' 0`)
 	c.contains(c.call("read_from_session", args{"offset": 1}).Truncated, "The line is cut")
 	c.contains(c.refuse("run_lua", args{"code": `error(("x"):rep(1e6))`}, "xxx").Error, "truncated")
-}
-
-func TestSelected(t *testing.T) {
-	for drawing, want := range map[string][]span{
-		"one\r\n\x1b[7m  t\x1b[1mwo \x1b[m\r\nthree":                    {{2, 3, "two"}},
-		"one\r\n\x1b[48;5;236m> a long choice\x1b[m\r\nthe others here": {{2, 1, "> a long choice"}},
-		"\x1b[47m\x1b[2Jfirst item\r\n\x1b[44msecond\x1b[47m item":      {{2, 1, "second"}},
-		"plain \x1b[31mred": nil,
-	} {
-		emulator, _ := vt.New(vt.Config{Cols: 20, Rows: 4})
-		emulator.Feed([]byte(drawing))
-		if got := selected(emulator.Screen()); !slices.Equal(got, want) {
-			t.Errorf("%q selects %v, want %v", drawing, got, want)
-		}
-	}
 }
 
 func TestVimByMouseAndPaste(t *testing.T) {
@@ -323,7 +288,7 @@ func TestBadLinesAreAnsweredAndTheServerLivesOn(t *testing.T) {
 func TestManySessionsAllEndWithTheClient(t *testing.T) {
 	c := connect(t)
 	var answers []chan reply
-	for range mostSessions {
+	for range 256 {
 		_, answer := c.start("create_session", args{"argv": []string{"sh", "-c", "echo $$; read x"}, "timeout": 30})
 		answers = append(answers, answer)
 	}
@@ -409,4 +374,43 @@ func TestSpool(t *testing.T) {
 	c.refuse("send_secret", args{"text": "pw"}, "behind a spool")
 	c.call("close_session", args{})
 	c.equal(c.call("list_sessions", nil).text, "[]")
+}
+
+func TestALongWaitReportsProgress(t *testing.T) {
+	c := connect(t)
+	c.shell()
+	_, answer := c.request("tools/call", args{"name": "wait_for", "arguments": args{"text": "42", "timeout": 600}, "_meta": args{"progressToken": "p"}})
+	first, second := <-c.progress, <-c.progress
+	c.equal([]any{first.Token, second.Progress > first.Progress}, []any{"p", true})
+	c.line("echo $((6*7))")
+	c.equal((<-answer).Success, true)
+}
+
+func TestEnterCanBeDelayed(t *testing.T) {
+	c := connect(t)
+	// Like an agent's prompt, it takes an Enter that comes quickly for part of a paste.
+	const program = `import os, select, tty
+tty.setraw(0)
+os.read(0, 1)
+while select.select([0], [], [], 0.1)[0]: os.read(0, 1)
+open("out", "w").write(repr(os.read(0, 1)))`
+	c.call("create_session", args{"argv": []string{termtest.Need(t, "python3"), "-c", program}})
+	c.equal(c.call("send_keys", args{"text": "x", "press_enter": true, "enter_delay": 0.6}).State, "exited")
+	c.equal(c.replay(c.call("export_script", args{}).Script, "out"), `b'\r'`)
+}
+
+func TestWaitForTheExit(t *testing.T) {
+	c := connect(t)
+	c.call("create_session", args{"argv": []string{"sh", "-c", "read x; sleep 0.2; echo $x > out; exit 4"}})
+	c.refuse("wait_for", args{"exit": true, "timeout": 0.05}, "timed out")
+	c.call("send_keys", args{"text": "bye\n", "timeout": 0})
+	c.equal(c.call("wait_for", args{"exit": true}).ExitCode, 4)
+	c.equal(c.replay(c.call("export_script", args{}).Script, "out"), "bye\n")
+}
+
+func TestExportReadsATextFromSkSecretFromTheEnvironment(t *testing.T) {
+	c := connect(t)
+	c.shell()
+	c.call("run_lua", args{"code": `sk.secret("hunter2"); t:line("echo hunter2 > out")`})
+	c.equal(c.replay(c.call("export_script", args{}).Script, "out", "SKHOST_SECRET=other"), "other\n")
 }

@@ -47,6 +47,7 @@ type REPL struct {
 	input    lineReader
 	history  history
 	script   replay.Script // that .save writes
+	locals   int           // of the function that its next line goes into
 	followed []*followed
 	view     view
 	current  *term.Terminal          // the one that was used last
@@ -155,7 +156,9 @@ func (r *REPL) start(ctx context.Context) error {
 
 // read returns a command, or as many lines as make a chunk. Ctrl-C starts it afresh.
 func (r *REPL) read(ctx context.Context) (string, error) {
+	const longBlock = 32 // lines, past which compiling after each would take too long
 	var lines []string
+	nesting := new(interp.Nesting)
 	for {
 		prompt := "> "
 		if lines != nil {
@@ -164,7 +167,7 @@ func (r *REPL) read(ctx context.Context) (string, error) {
 		line, err := r.input.readLine(ctx, prompt)
 		switch {
 		case errors.Is(err, errInterrupted):
-			lines = nil
+			lines, nesting = nil, new(interp.Nesting)
 			continue
 		case errors.Is(err, io.EOF) && lines != nil:
 			return strings.Join(lines, "\n"), nil // to be told what it lacks
@@ -173,7 +176,9 @@ func (r *REPL) read(ctx context.Context) (string, error) {
 		case lines == nil && strings.TrimSpace(line) == "":
 			continue
 		}
-		lines = append(lines, line)
+		if lines = append(lines, line); nesting.Add(line) && len(lines) > longBlock {
+			continue
+		}
 		source := strings.Join(lines, "\n")
 		if _, err := r.compile(source); isCommand(source) || !incomplete(err) {
 			return source, nil

@@ -42,7 +42,11 @@ func (r *REPL) save(name string, replace bool) error {
 	if err := r.write(path, r.script); err != nil {
 		return err
 	}
-	r.view.note(r.script.Saved(name))
+	source, variables := r.script.Text()
+	if _, err := r.api.State().Load(name, source); err != nil {
+		return fmt.Errorf("%s is written, but needs editing before it runs: %w", name, r.api.Explain(err))
+	}
+	r.view.note(replay.Saved(name, variables))
 	return nil
 }
 

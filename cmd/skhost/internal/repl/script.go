@@ -11,6 +11,9 @@ import (
 	"github.com/skhost/skhost/term"
 )
 
+// mostLocals leaves room, within the 200 of a function, for those of secrets and of lines that failed.
+const mostLocals = 170
+
 // A followed terminal has its part in the script that .save writes.
 type followed struct {
 	*replay.Planner
@@ -30,7 +33,10 @@ func (r *REPL) follow(t *term.Terminal) *followed {
 		i, r.followed = len(r.followed), append(r.followed, &followed{Planner: replay.Follow(t, nil), terminal: t})
 	}
 	f, script := r.followed[i], &r.script
-	if f.name = r.nameOf(t); f.name == "" {
+	if f.name == "" || luaapi.TerminalOf(r.resolve(f.name)) != t {
+		f.name = r.nameOf(t)
+	}
+	if f.name == "" {
 		script = &replay.Script{Secrets: t.Secrets()} // which nobody reads
 	}
 	f.Program = script.Program(f.name)
@@ -101,10 +107,17 @@ func (r *REPL) keep(source string, stepped bool) {
 	default:
 		source = "_ = " + source
 	}
+	locals := 0
 	if chunk, err := state.Load(chunkName, source); err == nil && returnsEarly(chunk) {
 		source = "(function() " + source + "\nend)()"
+	} else if err == nil {
+		locals = len(chunk.Proto.DbgLocals)
 	}
 	r.catchUp(source)
+	if r.locals += locals; r.locals > mostLocals && r.locals > locals {
+		r.script.Nest()
+		r.locals = locals
+	}
 	r.script.Lua(source)
 }
 

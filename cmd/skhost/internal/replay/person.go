@@ -3,8 +3,10 @@ package replay
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/skhost/skhost/term"
@@ -30,6 +32,36 @@ func (h *hand) sent() {
 	case h.input <- struct{}{}:
 	default:
 	}
+}
+
+// endsLine reports whether an action leaves nothing of a line to be entered.
+func (a action) endsLine() bool {
+	return a.entersLine() || interrupts(a) || a.kind == pasted && strings.HasSuffix(a.text, "\n")
+}
+
+// learnSecrets adds the answer that a person is entering at a password prompt to the secrets, before the program can show it. It needs mu.
+func (p *Planner) learnSecrets() {
+	if last := p.held[len(p.held)-1]; last.password && last.endsLine() {
+		start := len(p.held) - 1
+		for start > 0 && !p.held[start-1].endsLine() {
+			start--
+		}
+		findSecrets(p.held[start:], last.pause, p.secrets)
+	}
+}
+
+// MidLine reports whether a person has begun a password, or has typed part of any line just now.
+func (p *Planner) MidLine() bool {
+	const justNow = 2 * time.Second
+	password := p.terminal.WantsSecret()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, a := range slices.Backward(p.held) {
+		if a.kind != awaited {
+			return p.hand != nil && !a.endsLine() && (password || time.Since(p.pause.began) < justNow)
+		}
+	}
+	return false
 }
 
 // Interact is t.Interact, whose OnInput and OnResize it sets. What the person does is
@@ -71,7 +103,7 @@ func (p *Planner) ByHand() (done func()) {
 		p.hand = nil
 		p.mu.Unlock()
 		actions, end, _ := p.take()
-		actions, p.early = findSecrets(actions, end, p.terminal.Secrets())
+		actions, p.early = findSecrets(actions, end, p.secrets)
 		actions = dropTypos(actions, end)
 		sure := len(actions)
 		for end.state == term.Ended && sure > 1 && isImpatient(actions[sure-1], actions[sure-2]) {

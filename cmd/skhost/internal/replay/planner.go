@@ -76,6 +76,7 @@ type Planner struct {
 	*Program
 	terminal *term.Terminal
 	stop     func()
+	secrets  *term.Secrets
 	pacer
 
 	mu       sync.Mutex // guards the rest, which events change. Do not call the terminal with it
@@ -83,12 +84,13 @@ type Planner struct {
 	pause    *pause     // the one that is going on
 	call     time.Time  // when the call that sent the last input began
 	scripted bool
+	ahead    bool  // it went to a busy program
 	hand     *hand // while a person types
 }
 
 // Follow returns a planner for what is done to a terminal from now on.
 func Follow(t *term.Terminal, program *Program) *Planner {
-	p := &Planner{Program: program, terminal: t.WithoutHandlers(), pause: &pause{began: time.Now(), screen: t.Screen()}}
+	p := &Planner{Program: program, terminal: t.WithoutHandlers(), secrets: t.Secrets(), pause: &pause{began: time.Now(), screen: t.Screen()}}
 	p.settles = true
 	_, p.stop = t.Listen(p.listen)
 	return p
@@ -154,14 +156,18 @@ func (p *Planner) hold(e term.Event, actions ...action) {
 	}
 	for i, a := range actions {
 		a.pause, a.hurried, a.ahead = before, i > 0 || sameCall, ahead
-		if ahead = ahead || a.entersLine(); p.scripted && len(p.held) > mostHeld {
+		if ahead = ahead || a.entersLine(); p.scripted && p.hand == nil && len(p.held) > mostHeld {
 			p.held = p.held[:mostHeld]
 		}
 		p.held = append(p.held, a)
 	}
 	p.pause, p.call = &pause{began: e.Time, screen: e.Screen}, e.Began
+	if e.Kind == term.EventInput && !sameCall {
+		p.ahead = e.State == term.Busy && !interrupts(actions[0])
+	}
 	if p.hand != nil {
 		p.hand.sent()
+		p.learnSecrets()
 	}
 }
 
@@ -182,6 +188,14 @@ func (p *Planner) Shown(s *term.Screen) {
 	if p.pause.rested != nil {
 		p.pause.seen = s
 	}
+}
+
+// TypedAhead reports, once, that the last input went to a program that was busy. It is safe across goroutines.
+func (p *Planner) TypedAhead() (ahead bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	ahead, p.ahead = p.ahead, false
+	return ahead
 }
 
 // Scripted says whether Lua has the terminal, so that a settle is a step and not just a look. It is safe across goroutines.

@@ -23,7 +23,8 @@ type Script struct {
 	// on, and a wait that holds one is left out.
 	Secrets *term.Secrets
 
-	steps []step
+	steps  []step
+	nested int
 }
 
 // A step is a line of the script, with what its successor needs to merge with it.
@@ -78,6 +79,12 @@ func (s *Script) Lua(source string) {
 	s.steps = append(s.steps, step{text: source})
 }
 
+// Nest puts the steps to come in a function of their own, which has room for 200 more locals.
+func (s *Script) Nest() {
+	s.Lua("return (function(...) -- one function holds only 200 locals")
+	s.nested++
+}
+
 // Comment adds a comment, which stays one whatever the text holds.
 func (s *Script) Comment(text string) {
 	for line := range strings.Lines(luaapi.Printable(text)) {
@@ -107,7 +114,7 @@ func (s *Script) Text() (text string, names []string) {
 	if names != nil {
 		head.WriteString("\n")
 	}
-	return head.String() + body.String(), names
+	return head.String() + body.String() + strings.Repeat("end)(...)\n", s.nested), names
 }
 
 // String is Text without the names.
@@ -175,10 +182,10 @@ func timeout(took time.Duration) []string {
 func braces(fields []string) string { return "{ " + strings.Join(fields, ", ") + " }" }
 
 // Saved returns the message for a person whose script is now in a file.
-func (s *Script) Saved(path string) string {
+func Saved(path string, variables []string) string {
 	message := "Wrote " + path + ". Replay it with: skhost " + path
-	if _, names := s.Text(); names != nil {
-		message += "\nSecrets are left out of it, so first set " + strings.Join(names, " and ") + " in the environment."
+	if variables != nil {
+		message += "\nSecrets are left out of it, so first set " + strings.Join(variables, " and ") + " in the environment."
 	}
 	return message
 }

@@ -190,9 +190,9 @@ func (p *Planner) cue(before *pause) string {
 		base, echoes = p.under, append(echoes, string(p.command))
 	}
 	if base != nil {
-		base = p.terminal.Secrets().RedactScreen(base)
+		base = p.secrets.RedactScreen(base)
 	}
-	found := cue(base, p.terminal.Secrets().RedactScreen(before.screen), echoes...)
+	found := cue(base, p.secrets.RedactScreen(before.screen), echoes...)
 	if slices.ContainsFunc(p.early, func(piece string) bool { return piece != "" && strings.Contains(found, piece) }) {
 		return ""
 	}

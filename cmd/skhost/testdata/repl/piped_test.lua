@@ -58,3 +58,25 @@ io.open("got", "w"):write(x + y):close()
   person.replay(dir)
   test.equal(person.read(dir .. "/got"), "3")
 end)
+
+test.it("saves more locals than one function holds, each with its own value", function()
+  local lines = { "local x = 0", "local function first() return x end" }
+  for i = 1, 450 do lines[#lines + 1] = ("local x, y%d = x + 1, %d"):format(i, i) end
+  lines[#lines + 1] = 'io.open("got", "w"):write(first(), " ", x, " ", y1 + y200 + y450):close()\n.save out.lua\n'
+  local r, dir = piped(table.concat(lines, "\n"))
+  test.equal({ r.code, r.stderr }, { 0, "" })
+  os.remove(dir .. "/got")
+  person.replay(dir)
+  test.equal(person.read(dir .. "/got"), "0 450 651")
+end)
+
+test.it("runs a long block as soon as it is whole", function()
+  for source, want in pairs {
+    ["n = 0 do\n" .. ("if n then n = n + #'end' end -- end\n"):rep(2000) .. "end\nn"] = "6000\n",
+    ["s = [==[\n" .. ("]] end )\n"):rep(100) .. "]==]\n#s"] = "900\n",
+    ["n = 0 +\n" .. ("1 +\n"):rep(100) .. "0\nn"] = "100\n",
+    ["a = {\n" .. ("'x\\\ny',\n"):rep(100) .. "}\n#a"] = "100\n",
+  } do
+    test.equal(piped(source).stdout, want)
+  end
+end)

@@ -1,4 +1,4 @@
-package mcp
+package session
 
 import (
 	"github.com/skhost/skhost/luaapi"

@@ -1,14 +1,11 @@
-package mcp
+package session
 
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
-
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skhost/skhost/term/render"
 )
@@ -31,7 +28,7 @@ type reading struct {
 
 func readFromSession(c *call, a readArgs) (*reading, error) {
 	if a.New && a.Offset > 0 {
-		return nil, errors.New("offset does not go with new: to page back, leave new out")
+		return nil, misuse("offset does not go with new: to page back, leave new out")
 	}
 	s, err := c.enter(a.SessionID)
 	if err != nil {
@@ -90,12 +87,25 @@ func firstNew(before []string, live int, now []string) int {
 	return 0
 }
 
-func readScreen(c *call, a target) (*view, error) {
+type screenArgs struct {
+	History int    `json:"history,omitempty" jsonschema:"Also this many lines of scrollback" cli:",only"`
+	Save    string `json:"save,omitempty" jsonschema:"Also save it, as .png, .svg, .html, .ansi or .txt" cli:",only,path"`
+	target
+}
+
+func readScreen(c *call, a screenArgs) (*view, error) {
 	s, err := c.enter(a.SessionID)
 	if err != nil {
 		return nil, err
 	}
-	return s.look(c.ctx)
+	v, err := s.look(c.ctx)
+	if v.whole = true; a.History > 0 {
+		v.History = scrollback(s.local.terminal, a.History)
+	}
+	if a.Save != "" {
+		err = v.screen.Save(a.Save)
+	}
+	return v, err
 }
 
 type waitArgs struct {
@@ -103,13 +113,16 @@ type waitArgs struct {
 	Regex   bool     `json:"regex,omitempty" jsonschema:"The text is an RE2 expression"`
 	Gone    bool     `json:"gone,omitempty" jsonschema:"Wait for the text to leave"`
 	History bool     `json:"history,omitempty" jsonschema:"Search the scrollback too"`
+	Exit    bool     `json:"exit,omitempty" jsonschema:"Wait for the program to end"`
 	Timeout *float64 `json:"timeout,omitempty" jsonschema:"Seconds (default 10)"`
 	target
 }
 
 func waitFor(c *call, a waitArgs) (done, error) {
 	if a.Text == "" && (a.Regex || a.Gone || a.History) {
-		return done{}, errors.New("regex, gone and history need a text")
+		return done{}, misuse("regex, gone and history need a text")
+	} else if a.Text != "" && a.Exit {
+		return done{}, misuse("wait for a text or for the exit, one at a time")
 	}
 	s, err := c.enter(a.SessionID)
 	if err != nil {
@@ -117,9 +130,11 @@ func waitFor(c *call, a waitArgs) (done, error) {
 	}
 	c.leave() // a later call may be what ends the wait
 	limit := c.left(a.Timeout, cmp.Or(c.options.Timeout, 10*time.Second))
-	if a.Text != "" {
+	if a.Text != "" || a.Exit {
 		v, err := s.await(c.ctx, a, limit)
-		if a.Gone {
+		if a.Exit {
+			return done{Success: true, Message: "The program has ended", view: v}, err
+		} else if a.Gone {
 			return done{Success: true, Message: "The text is gone", view: v}, err
 		}
 		return done{Success: true, Message: "Found the text", view: v}, err
@@ -139,22 +154,25 @@ type timeout struct {
 
 func (t *timeout) Error() string { return t.message }
 
-func screenshot(c *call, a target) (*sdk.CallToolResult, error) {
+type picture struct {
+	done
+	png []byte
+}
+
+func screenshot(c *call, a target) (*picture, error) {
 	const mostBytes = 3 << 20 // clients refuse 5 MB of base64
 	l, err := c.enterOwn(a.SessionID, "screenshot")
 	if err != nil {
 		return nil, err
 	}
 	l.steps.planner.Shown(l.terminal.Screen())
-	var picture bytes.Buffer
+	var png bytes.Buffer
 	screen := c.secrets.RedactScreen(l.terminal.Screen())
-	if err := render.PNG(&picture, screen.Screen); err != nil {
+	if err := render.PNG(&png, screen.Screen); err != nil {
 		return nil, err
 	}
-	if picture.Len() > mostBytes {
+	if png.Len() > mostBytes {
 		return nil, fmt.Errorf("the picture is over %d MiB: resize the session to fewer rows and columns, or use read_screen", mostBytes>>20)
 	}
-	result := textResult(done{Success: true, Message: fmt.Sprintf("Session %s, %dx%d", l.sessionID, screen.Cols, screen.Rows)})
-	result.Content = append(result.Content, &sdk.ImageContent{MIMEType: "image/png", Data: picture.Bytes()})
-	return result, nil
+	return &picture{done{Success: true, Message: fmt.Sprintf("Session %s, %dx%d", l.sessionID, screen.Cols, screen.Rows)}, png.Bytes()}, nil
 }

@@ -1,55 +1,55 @@
-package mcp
+package session
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skhost/skhost/term/suggest"
 )
 
-// A tool is what a client is told, and what a call of it does.
-type tool struct {
-	sdk.Tool
-	run func(*call, json.RawMessage) (reply any, err error)
+// A Step is something that can be done with sessions.
+type Step struct {
+	// Name and Help are those of its tool.
+	Name, Help string
+	ReadOnly   bool
+	Commands   []Command
+
+	args   reflect.Type
+	schema func() *jsonschema.Schema // with the arguments that only commands have
+	run    func(c *call, args any) (reply any, err error)
 }
 
-// tools lists them all. The first four have the names, arguments and results of ghostty-mcp's.
-func tools() []tool {
-	return []tool{
-		readOnly(declare("list_sessions", "List the terminal sessions.", listSessions)),
-		declare("create_session", "Start a shell, or a program, on a new terminal. Returns its screen.", createSession),
-		declare("send_keys", "Type literal text, and return the screen once the program has reacted.", sendKeys),
-		readOnly(declare("read_from_session", "Read the last lines of scrollback and screen, or only the new ones.", readFromSession)),
-		declare("press_keys", "Press keys in turn, and return the screen once the program has reacted.", pressKeys),
-		declare("send_secret", "Answer a password prompt, and press Enter. The secret is hidden from all later replies.", sendSecret),
-		declare("click", "Click on text or on a cell, and return the screen. The program must have the mouse on.", click),
-		declare("resize", "Resize the terminal, and return the screen.", resize),
-		readOnly(declare("read_screen", "Return the screen now, with the cursor, the selected text and whether the program waits for input.", readScreen)),
-		readOnly(declare("wait_for", "Wait for text on the screen or, without text, until the program wants input or exits.", waitFor)),
-		readOnly(declare("screenshot", "Return the screen as a PNG, for when colour or layout matters.", screenshot)),
-		declare("run_lua", luaHelp, runLua),
-		declare("export_script", "Return what was done in a session as a Lua script, which `skhost FILE` replays.", exportScript),
-		declare("close_session", "End a session's program and all that it started.", closeSession),
+func readOnly(s Step) Step {
+	s.ReadOnly = true
+	return s
+}
+
+// declare makes a step whose arguments are the fields of a struct. Those without omitempty are required.
+func declare[Args, Reply any](name, help string, run func(*call, Args) (Reply, error), commands ...Command) Step {
+	args := reflect.TypeFor[Args]()
+	for i := range commands {
+		commands[i].Step, commands[i].args = name, args
+		commands[i].Extra = append([]Option{NameOption(), JSONOption()}, commands[i].Extra...)
+	}
+	return Step{
+		Name: name, Help: help, Commands: commands, args: args,
+		schema: sync.OnceValue(func() *jsonschema.Schema { return schemaFor(args) }),
+		run:    func(c *call, args any) (any, error) { return run(c, *args.(*Args)) },
 	}
 }
 
-func readOnly(t tool) tool {
-	t.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true}
-	return t
-}
-
-// declare makes a tool whose arguments are the fields of a struct. Those without omitempty are required.
-func declare[Args, Reply any](name, help string, run func(*call, Args) (Reply, error)) tool {
-	schema, err := jsonschema.For[Args](nil)
+func schemaFor(args reflect.Type) *jsonschema.Schema {
+	schema, err := jsonschema.ForType(args, nil)
 	if err != nil {
-		panic(err) // Args has a field that JSON cannot carry
+		panic(err) // it has a field that JSON cannot carry
 	}
 	for name, property := range schema.Properties {
 		constrain(name, property)
@@ -57,13 +57,20 @@ func declare[Args, Reply any](name, help string, run func(*call, Args) (Reply, e
 	if schema.Properties == nil {
 		schema.Properties = map[string]*jsonschema.Schema{} // some clients refuse a schema without
 	}
-	return tool{sdk.Tool{Name: name, Description: help, InputSchema: schema}, func(c *call, raw json.RawMessage) (any, error) {
-		var args Args
-		if err := decode(raw, schema, &args); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+	return schema
+}
+
+// Schema describes the arguments of the step's tool.
+func (s Step) Schema() *jsonschema.Schema {
+	schema := *s.schema()
+	schema.Properties = maps.Clone(schema.Properties)
+	for field := range s.args.Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); strings.Contains(field.Tag.Get("cli"), ",only") {
+			delete(schema.Properties, name)
+			schema.PropertyOrder = slices.DeleteFunc(slices.Clone(schema.PropertyOrder), func(other string) bool { return other == name })
 		}
-		return run(c, args)
-	}}
+	}
+	return &schema
 }
 
 // constrain adds the limits that an argument of this name has in every tool.
@@ -78,7 +85,12 @@ func constrain(name string, s *jsonschema.Schema) {
 		s.Minimum, s.Maximum = new(1.0), new(500.0)
 	case "rows", "row":
 		s.Minimum, s.Maximum = new(1.0), new(200.0)
-	case "lines", "offset":
+	case "enter_delay":
+		s.Minimum, s.Maximum = new(0.0), new(10.0)
+	case "lines", "offset", "history":
+		if s.Type == "boolean" {
+			break
+		}
 		s.Minimum = new(0.0)
 	case "type":
 		s.Enum = []any{"tab", "window"}
@@ -89,7 +101,7 @@ func constrain(name string, s *jsonschema.Schema) {
 
 // decode checks arguments against a schema, and stores them. The SDK's own check would
 // answer in another shape, and quote a value, which may be a secret.
-func decode(raw json.RawMessage, schema *jsonschema.Schema, args any) error {
+func decode(raw []byte, schema *jsonschema.Schema, args any) error {
 	var given map[string]any
 	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
 		return errors.New("the arguments must be an object")
@@ -141,7 +153,7 @@ func describe(s *jsonschema.Schema) string {
 
 // target is the argument that names a session.
 type target struct {
-	SessionID string `json:"session_id,omitempty"`
+	SessionID string `json:"session_id,omitempty" cli:"-"`
 }
 
 // reactionLimit is the argument of every tool that sends input.

@@ -1,4 +1,4 @@
-package mcp
+package session
 
 import (
 	"context"
@@ -7,12 +7,12 @@ import (
 	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"sync"
 	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"github.com/skhost/skhost/cmd/skhost/internal/socket"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
 )
@@ -24,39 +24,82 @@ const (
 	readyLimit = 600 * time.Millisecond
 )
 
-// A call is one use of a tool.
+// A call is one use of a step.
 type call struct {
-	*Server
+	*Manager
 	ctx     context.Context // ends when the client cancels the call, or goes away
 	admit   func()          // lets the next call in
 	began   time.Time       // when its turn came
 	session *session        // the one that it entered, if any
 	leave   func()          // gives up its turn, if it has one; repeatable, and safe across goroutines
+
+	// These are set for a command.
+	conn     *socket.Conn
+	own      *session         // the one that it is for
+	listener *socket.Listener // or else that of the one that it creates
 }
 
-// handle runs a tool. Every failure is a result, so that the agent gets to read it.
-func (s *Server) handle(ctx context.Context, order *ordering, t tool, arguments json.RawMessage) (result *sdk.CallToolResult) {
-	c := &call{Server: s, ctx: ctx, admit: sync.OnceFunc(order.admit), began: time.Now(), leave: func() {}}
+// A Result is the reply of a tool.
+type Result struct {
+	JSON   string
+	PNG    []byte
+	Failed bool
+}
+
+// Call takes a step as a tool. It calls admit, once, when the call has its place in the order of those to its session.
+func (m *Manager) Call(ctx context.Context, step Step, arguments []byte, admit func()) (result Result) {
+	c := &call{Manager: m, ctx: ctx, admit: sync.OnceFunc(admit)}
+	c.perform(step, arguments, func(reply any, status int) {
+		result = Result{JSON: marshal(reply), Failed: status != 0}
+		if p, ok := reply.(*picture); ok {
+			result.PNG = p.png
+		}
+	})
+	return result
+}
+
+// perform takes a step, and hands over its reply and exit status before the next call has its
+// turn. Every failure is a reply, so that the agent gets to read it.
+func (c *call) perform(step Step, arguments []byte, deliver func(reply any, status int)) {
+	c.began, c.leave = time.Now(), func() {}
 	defer func() {
 		if fault := recover(); fault != nil {
-			result = c.failed(fmt.Errorf("internal error: %v", fault))
+			deliver(c.failed(fmt.Errorf("internal error: %v", fault)))
 		}
 		c.admit()
 		c.leave()
 	}()
-	reply, err := t.run(c, arguments)
-	if err != nil {
-		return c.failed(err)
+	args, schema := reflect.New(step.args).Interface(), step.schema()
+	if c.conn == nil {
+		schema = step.Schema()
 	}
-	if result, ok := reply.(*sdk.CallToolResult); ok {
-		return result
+	if err := decode(arguments, schema, args); err != nil {
+		deliver(c.failed(misuse("%s: %w", c.inWords(step.Name), err)))
+	} else if reply, err := step.run(c, args); err != nil {
+		deliver(c.failed(err))
+	} else if script, ok := reply.(*luaReply); ok && !script.Success {
+		deliver(reply, socket.Failed)
+	} else {
+		deliver(reply, 0)
 	}
-	return textResult(reply)
 }
 
-// enter finds a session, by default the active one, and waits until the calls to it that came earlier have left their turns.
+// A usageError is a mistake in a call's arguments.
+type usageError struct{ error }
+
+func misuse(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// find returns a session by its id, by default the active one. A command leaves the agent's choice of that alone.
+func (c *call) find(id string) (*session, error) {
+	if c.own != nil {
+		return c.own, nil
+	}
+	return c.sessions.use(id)
+}
+
+// enter finds a session, and waits until the calls to it that came earlier have left their turns.
 func (c *call) enter(id string) (*session, error) {
-	s, err := c.sessions.use(id)
+	s, err := c.find(id)
 	if err != nil {
 		return nil, err
 	}
@@ -99,16 +142,18 @@ type failure struct {
 	*view
 }
 
-func (c *call) failed(err error) *sdk.CallToolResult {
-	reply := failure{Error: c.explain(err)}
+func (c *call) failed(err error) (reply failure, status int) {
+	reply = failure{Error: c.explain(err)}
 	if e, ok := errors.AsType[*term.Error](err); ok && e.Screen != nil && c.session != nil && c.session.local != nil {
 		reply.view = c.session.local.glance()
 	} else if e, ok := errors.AsType[*timeout](err); ok {
 		reply.view = e.view
 	}
-	result := textResult(reply)
-	result.IsError = true
-	return result
+	_, misused := errors.AsType[usageError](err)
+	if e, ok := errors.AsType[*term.Error](err); misused || ok && e.Kind == term.KindUsage {
+		return reply, socket.Misused
+	}
+	return reply, socket.Failed
 }
 
 // explain gives an error as text without its screen, which the reply holds apart.
@@ -121,7 +166,7 @@ func (c *call) explain(err error) string {
 	} else if e, ok := errors.AsType[*term.Error](err); ok {
 		text = strings.Join(append([]string{e.Message}, e.Notes...), "\n")
 		if e.Kind == term.KindExited || e.Kind == term.KindClosed {
-			text += "\nThe session can still be read and exported. create_session starts another."
+			text += c.inWords("\nThe session can still be read and exported. create_session starts another.")
 		}
 	}
 	text, cut := clip(c.secrets.Redact(text), textLimit/8)
@@ -131,14 +176,10 @@ func (c *call) explain(err error) string {
 	return text
 }
 
-func textResult(reply any) *sdk.CallToolResult {
-	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: marshal(reply)}}}
-}
-
 func marshal(reply any) string {
 	text, err := jsonv2.Marshal(reply, json.DefaultOptionsV1(), jsontext.EscapeForHTML(false))
 	if err != nil {
-		panic(err) // every reply is plain data, and handle reports this
+		panic(err) // every reply is plain data, and perform reports this
 	}
 	return string(text)
 }

@@ -1,4 +1,4 @@
-package mcp
+package session
 
 import (
 	"fmt"
@@ -22,7 +22,14 @@ type view struct {
 	Selected  []span     `json:"selected,omitempty"`
 	Title     string     `json:"title,omitempty"`
 	Truncated string     `json:"truncated,omitempty"`
+	History   []string   `json:"history,omitempty"` // the lines above the screen
+
+	of     *local       // nil behind a spool
+	screen *term.Screen // whole
+	whole  bool         // a command prints more than the lines that are new
 }
+
+func (v *view) shown() *view { return v }
 
 type cursor struct {
 	Row    int  `json:"row"`
@@ -46,6 +53,7 @@ func (v *view) setScreen(text string) {
 
 func (v *view) show(s *term.Screen, secrets *term.Secrets) {
 	s = secrets.RedactScreen(s)
+	v.screen = s
 	v.setScreen(s.Text())
 	v.Cursor, v.Title = &cursor{s.Cursor.Row, s.Cursor.Col, !s.Cursor.Visible}, label(secrets, s.Title)
 	if v.Selected = selected(s.Screen); len(v.Selected) > mostSpans {

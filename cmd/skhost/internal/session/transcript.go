@@ -1,6 +1,7 @@
-package mcp
+package session
 
 import (
+	"errors"
 	"strings"
 	"sync"
 
@@ -16,6 +17,39 @@ type transcript struct {
 	script  replay.Script
 	planner *replay.Planner
 	trigger string // the pattern, as source, of a handler that has just fired
+	// endTurn writes down what a person has typed since the last step. It is nil if they have not.
+	endTurn func()
+}
+
+var errPersonTypes = errors.New("a person has taken over and is typing, so nothing was sent: wait for what they are doing, or try again")
+
+// byPerson sends a read of a person's keyboard.
+func (s *transcript) byPerson(send func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.endTurn == nil {
+		s.endTurn = s.planner.ByHand()
+	}
+	s.planner.Look()
+	return send()
+}
+
+func (s *transcript) personLeft() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.endTurn != nil {
+		s.endTurn()
+	}
+	s.endTurn = nil
+}
+
+// free ends a person's turn, and returns false if they are in the middle of a line. It needs mu.
+func (s *transcript) free() bool {
+	if s.endTurn != nil && !s.planner.MidLine() {
+		s.endTurn()
+		s.endTurn = nil
+	}
+	return s.endTurn == nil
 }
 
 // step does something to the terminal and, if that works, writes it down: as the events
@@ -23,6 +57,9 @@ type transcript struct {
 func (s *transcript) step(do func() error, write func(*replay.Planner)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !s.free() {
+		return errPersonTypes
+	}
 	err := do()
 	if err != nil {
 		s.planner.Drop()
@@ -37,13 +74,19 @@ func (s *transcript) input(send func() error) error { return s.step(send, (*repl
 func (s *transcript) write(write func(*replay.Planner)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	write(s.planner)
+	if s.free() {
+		write(s.planner)
+	}
 }
 
 // luaStep writes down a call that run_lua made on the terminal. It runs on Lua's goroutine.
 func (s *transcript) luaStep(step luaapi.Step) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// During a person's turn the events stand for Lua's input too.
+	if turn := s.endTurn != nil; !s.free() || turn && !step.IsWait() {
+		return
+	}
 	p := s.planner
 	method, isMethod := strings.CutPrefix(step.Name, "t:")
 	args, written := luaapi.Source(step.Given...)
@@ -73,7 +116,9 @@ func (s *transcript) luaStep(step luaapi.Step) {
 func (s *transcript) export() (script string, variables []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.planner.Conclude()
+	if s.free() {
+		s.planner.Conclude()
+	}
 	return s.script.Text()
 }
 
@@ -82,5 +127,5 @@ func newLocalSession(t *term.Terminal, name string, start func(*replay.Script) *
 	l := &local{terminal: t, passive: t.WithoutHandlers()}
 	l.steps.script.Secrets = t.Secrets()
 	l.steps.planner = replay.Follow(t, start(&l.steps.script))
-	return &session{driver: l, local: l, name: name}
+	return &session{driver: l, local: l, name: name, command: name}
 }

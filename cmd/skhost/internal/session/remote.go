@@ -1,6 +1,7 @@
-package mcp
+package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,14 +29,14 @@ type remote struct {
 	secrets   *term.Secrets
 }
 
-func (s *Server) addSpool(dir string) error {
-	path := s.resolve(dir)
+func (m *Manager) addSpool(dir string) error {
+	path := m.resolve(dir)
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return fmt.Errorf("the spool %s is not a folder", dir)
 	}
-	r := &remote{publisher: spool.Publisher{Dir: path, ReplyDir: s.getenv(spool.GhosttyReplyDirEnv)}, secrets: s.secrets}
+	r := &remote{publisher: spool.Publisher{Dir: path, ReplyDir: m.getenv(spool.GhosttyReplyDirEnv)}, secrets: m.secrets}
 	r.session = &session{driver: r, name: "spool " + dir}
-	return s.sessions.add(r.session, true)
+	return m.sessions.add(m.ctx, r.session, true)
 }
 
 func (r *remote) ask(ctx context.Context, request spool.Request) (spool.Reply, error) {
@@ -53,9 +54,18 @@ func (r *remote) ask(ctx context.Context, request spool.Request) (spool.Reply, e
 	return reply, err
 }
 
-func (r *remote) typeText(ctx context.Context, text string, enter bool) error {
+func (r *remote) typeText(ctx context.Context, text string, enter bool, enterDelay time.Duration) error {
 	request := spool.Request{Verb: spool.Text, Text: text}
-	if text == "" {
+	if enter && enterDelay > 0 {
+		var err error
+		if text != "" {
+			_, err = r.ask(ctx, request)
+		}
+		if err = cmp.Or(err, sleep(ctx, enterDelay)); err != nil {
+			return err
+		}
+		return r.press(ctx, []string{"enter"})
+	} else if text == "" {
 		return r.press(ctx, []string{"enter"})
 	} else if enter {
 		request.Verb = spool.Prompt
@@ -89,8 +99,8 @@ func (r *remote) settle(ctx context.Context, limit time.Duration) (*view, bool, 
 }
 
 func (r *remote) await(ctx context.Context, goal waitArgs, limit time.Duration) (*view, error) {
-	if goal.Regex || goal.Gone || goal.History {
-		return nil, fmt.Errorf("%s is behind a spool, where a wait is for plain text: leave out regex, gone and history", r.session.id)
+	if goal.Regex || goal.Gone || goal.History || goal.Exit {
+		return nil, fmt.Errorf("%s is behind a spool, where a wait is for plain text: leave out regex, gone, history and exit", r.session.id)
 	}
 	reply, err := r.ask(ctx, spool.Request{Verb: spool.WaitFor, Timeout: limit, Text: goal.Text})
 	if err == nil && !reply.Matched {

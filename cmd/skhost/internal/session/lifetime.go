@@ -1,4 +1,4 @@
-package mcp
+package session
 
 import (
 	"cmp"
@@ -38,19 +38,20 @@ func listSessions(c *call, _ struct{}) ([]listing, error) {
 }
 
 type createArgs struct {
-	Type    string            `json:"type,omitempty"`
-	Command string            `json:"command,omitempty" jsonschema:"A line to type into the new shell"`
+	Type    string            `json:"type,omitempty" cli:"-"`
+	Command string            `json:"command,omitempty" jsonschema:"A line to type into the new shell" cli:"-"`
 	Argv    []string          `json:"argv,omitempty" jsonschema:"A program and its arguments, to run in place of the shell"`
 	Cols    int               `json:"cols,omitempty" jsonschema:"Default 80"`
 	Rows    int               `json:"rows,omitempty" jsonschema:"Default 24"`
-	Cwd     string            `json:"cwd,omitempty"`
-	Env     map[string]string `json:"env,omitempty"`
+	Cwd     string            `json:"cwd,omitempty" jsonschema:"The folder to start in" cli:",path"`
+	Env     map[string]string `json:"env,omitempty" jsonschema:"Variables to set"`
 	reactionLimit
 }
 
 type created struct {
 	done
 	Session listing `json:"session"`
+	Attach  string  `json:"attach,omitempty"` // the command with which a person joins it
 }
 
 func createSession(c *call, a createArgs) (*created, error) {
@@ -76,18 +77,33 @@ func createSession(c *call, a createArgs) (*created, error) {
 	s := newLocalSession(t, cmp.Or(strings.TrimSpace(a.Command), t.Name()), func(script *replay.Script) *replay.Program {
 		return script.Spawn("local t", argv, written)
 	})
-	if err := c.sessions.add(s, a.Type == "window"); err != nil {
+	if s.command = strings.Join(argv, " "); c.listener != nil {
+		s.id = c.listener.Name
+	}
+	if err := c.sessions.add(c.Manager.ctx, s, a.Type == "window"); err != nil {
 		return nil, errors.Join(err, c.host.API().CloseTerminals(t))
 	}
-	if err = c.take(s); err == nil && a.Command != "" {
-		err = s.typeText(c.ctx, a.Command, true)
+	if err = c.take(s); c.listener != nil {
+		c.serve(s, c.listener)
+	} else {
+		c.list(s)
+	}
+	if err == nil && a.Command != "" {
+		err = s.typeText(c.ctx, a.Command, true, 0)
 	}
 	if err != nil {
 		return nil, err
 	}
 	listed := c.listing(s)
 	reply, err := c.reacted(a.reactionLimit, fmt.Sprintf("Created new %s: %s", cmp.Or(a.Type, "tab"), listed.Name))
-	return &created{reply, listed}, err
+	return &created{reply, listed, s.attachCommand()}, err
+}
+
+func (s *session) attachCommand() string {
+	if s.local.listedAs == "" {
+		return ""
+	}
+	return "skhost attach -s " + s.local.listedAs
 }
 
 func closeSession(c *call, a target) (done, error) {
@@ -100,5 +116,8 @@ func closeSession(c *call, a target) (done, error) {
 		return done{Success: true, Message: "Let go of session " + s.id + ", whose terminal runs on"}, nil
 	}
 	s.local.steps.write(func(p *replay.Planner) { p.Conclude(); p.Stop() }) // the exit that follows is no part of the script
+	if c.host == nil {
+		return done{Success: true, Message: "Closed session " + s.id}, s.local.terminal.Close()
+	}
 	return done{Success: true, Message: "Closed session " + s.id}, c.host.API().CloseTerminals(s.local.terminal)
 }

@@ -1,14 +1,17 @@
-package mcp
+package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/skhost/skhost/cmd/skhost/internal/socket"
 	"github.com/skhost/skhost/term"
 )
 
@@ -20,7 +23,7 @@ const (
 
 // A driver does what both kinds of session can: a terminal of the server's own, and one behind a spool.
 type driver interface {
-	typeText(ctx context.Context, text string, enter bool) error
+	typeText(ctx context.Context, text string, enter bool, enterDelay time.Duration) error
 	press(ctx context.Context, chords []string) error
 	// settle waits until the program has reacted. Running out of time is no error: the view says so.
 	settle(ctx context.Context, limit time.Duration) (v *view, settled bool, err error)
@@ -39,6 +42,12 @@ type session struct {
 	name  string
 	index int
 	calls queue
+
+	command  string
+	gone     context.Context // is done once it is closed
+	end      context.CancelFunc
+	listener atomic.Pointer[socket.Listener]
+	used     atomic.Pointer[time.Time] // by a command, or by its program
 
 	// These belong to the call whose turn it is.
 	read     []string // the history at the last read
@@ -63,8 +72,8 @@ type registry struct {
 	window, tab int
 }
 
-// add gives a session its id, and makes it the active one.
-func (r *registry) add(s *session, newWindow bool) error {
+// add gives a session its id unless it has one, and makes it the active one. It has gone once ctx ends.
+func (r *registry) add(ctx context.Context, s *session, newWindow bool) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.open) >= mostSessions {
@@ -74,7 +83,8 @@ func (r *registry) add(s *session, newWindow bool) error {
 		r.window, r.tab = r.window+1, 0
 	}
 	r.tab++
-	s.id, s.index = fmt.Sprintf("window-%d-tab-%d", r.window, r.tab), r.tab
+	s.id, s.index = cmp.Or(s.id, fmt.Sprintf("window-%d-tab-%d", r.window, r.tab)), r.tab
+	s.gone, s.end = context.WithCancel(ctx)
 	if s.local != nil {
 		s.local.sessionID = s.id
 	}
@@ -137,6 +147,10 @@ func (r *registry) retire(s *session) {
 	if !slices.Contains(r.open, s) {
 		return
 	}
+	if l := s.listener.Load(); l != nil {
+		l.Close()
+	}
+	s.end()
 	same := func(other *session) bool { return other == s }
 	r.open, r.recent = slices.DeleteFunc(r.open, same), slices.DeleteFunc(r.recent, same)
 	if s.local != nil {

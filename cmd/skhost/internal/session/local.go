@@ -1,8 +1,9 @@
-package mcp
+package session
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -17,13 +18,34 @@ type local struct {
 	terminal  *term.Terminal
 	passive   *term.Terminal // the same, for waits that are not on Lua's goroutine
 	steps     transcript
+	listedAs  string // its name for commands, if it has one
+	printed   printed
 }
 
-func (l *local) typeText(ctx context.Context, text string, enter bool) error {
+func (l *local) typeText(ctx context.Context, text string, enter bool, enterDelay time.Duration) error {
 	if enter {
 		text += "\n"
 	}
-	return l.steps.input(func() error { return l.passive.Type(ctx, text) })
+	write := (*replay.Planner).Flush
+	if enterDelay > 0 && strings.Contains(text, "\n") {
+		write = func(p *replay.Planner) {
+			method, typed := "type", text
+			if enter {
+				method, typed = "line", text[:len(text)-1]
+			}
+			p.Replace(true)
+			p.Method(method, luaapi.Quote(typed), fmt.Sprintf("{ enter_delay = %g }", enterDelay.Seconds()))
+		}
+	}
+	return l.steps.step(func() error { return l.passive.Type(ctx, text, term.Pace{EnterDelay: enterDelay}) }, write)
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }
 
 func (l *local) press(ctx context.Context, chords []string) error {
@@ -52,10 +74,17 @@ func (l *local) settle(ctx context.Context, limit time.Duration) (*view, bool, e
 
 func (l *local) await(ctx context.Context, goal waitArgs, limit time.Duration) (*view, error) {
 	pattern, source, options := term.Text(goal.Text), luaapi.Quote(goal.Text), []string{}
-	if goal.Regex {
+	if goal.Exit {
+		exit, err := l.passive.WaitExit(ctx, limit)
+		if err != nil {
+			return nil, err
+		}
+		l.steps.write(func(p *replay.Planner) { p.WaitExit(exit, p.Replace(true)); p.Stop() })
+		return l.glance(), nil
+	} else if goal.Regex {
 		var err error
 		if pattern, err = term.Regexp(goal.Text); err != nil {
-			return nil, err
+			return nil, usageError{err}
 		}
 		source = "sk.re " + source
 	}
@@ -87,7 +116,7 @@ func (l *local) glance() *view {
 
 func (l *local) describe(screen *term.Screen, state term.State, doing string) *view {
 	t := l.terminal
-	v := &view{SessionID: l.sessionID, State: state}
+	v := &view{SessionID: l.sessionID, State: state, of: l}
 	v.show(screen, t.Secrets())
 	l.steps.planner.Shown(screen)
 	switch exit, ended := t.Exit(); {
@@ -97,6 +126,9 @@ func (l *local) describe(screen *term.Screen, state term.State, doing string) *v
 		v.Detail = strings.TrimSpace(doing + " Call wait_for, or press ctrl+c.")
 	case t.WantsSecret():
 		v.Detail = "The program asks for a secret: use send_secret."
+	}
+	if l.steps.planner.TypedAhead() && state != term.Ended {
+		v.Detail = strings.TrimSpace("The input was typed ahead of a busy program. " + v.Detail)
 	}
 	v.Detail = t.Secrets().Redact(v.Detail)
 	return v

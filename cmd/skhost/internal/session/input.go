@@ -1,9 +1,10 @@
-package mcp
+package session
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/skhost/skhost/cmd/skhost/internal/replay"
@@ -29,16 +30,22 @@ func (c *call) enterOwn(id, tool string) (*local, error) {
 }
 
 type sendArgs struct {
-	Text       string `json:"text" jsonschema:"Typed as it is. For escape, arrows or ctrl+c, use press_keys"`
-	PressEnter bool   `json:"press_enter,omitempty"`
-	Paste      bool   `json:"paste,omitempty" jsonschema:"Send it as a paste, which editors do not indent"`
+	Text       string   `json:"text" jsonschema:"Typed as it is. For escape, arrows or ctrl+c, use press_keys"`
+	PressEnter bool     `json:"press_enter,omitempty" cli:"-"`
+	Paste      bool     `json:"paste,omitempty" jsonschema:"Send it as a paste, which editors do not indent" cli:"-"`
+	EnterDelay *float64 `json:"enter_delay,omitempty" jsonschema:"Seconds before Enter, for a program that takes a quick one for part of a paste"`
 	target
 	reactionLimit
 }
 
 func sendKeys(c *call, a sendArgs) (done, error) {
 	if a.Text == "" && !a.PressEnter {
-		return done{}, errors.New("there is nothing to send: give text, or press_enter")
+		return done{}, misuse("there is nothing to send: give text, or press_enter")
+	}
+	milliseconds, _ := strconv.Atoi(c.getenv("GHOSTTY_SENDKEYS_ENTER_DELAY_MS")) // without it there is none
+	delay := time.Duration(milliseconds) * time.Millisecond
+	if a.EnterDelay != nil {
+		delay = time.Duration(*a.EnterDelay * float64(time.Second))
 	}
 	s, err := c.enter(a.SessionID)
 	if err == nil && a.Paste {
@@ -46,7 +53,7 @@ func sendKeys(c *call, a sendArgs) (done, error) {
 		a.Text = ""
 	}
 	if err == nil && (a.Text != "" || a.PressEnter) {
-		err = s.typeText(c.ctx, a.Text, a.PressEnter)
+		err = s.typeText(c.ctx, a.Text, a.PressEnter, delay)
 	}
 	if err != nil {
 		return done{}, err
@@ -70,11 +77,11 @@ type pressArgs struct {
 
 func pressKeys(c *call, a pressArgs) (done, error) {
 	if len(a.Keys) == 0 {
-		return done{}, errors.New(`keys is empty: give one or more, as in ["down", "enter"]`)
+		return done{}, misuse(`keys is empty: give one or more, as in ["down", "enter"]`)
 	}
 	for _, name := range a.Keys {
 		if _, err := key.Parse(name); err != nil {
-			return done{}, fmt.Errorf("%w\nNo key was pressed. Each item is one key; to type text, use send_keys", err)
+			return done{}, misuse("%w\nNo key was pressed. Each item is one key; to type text, use %s", err, c.inWords("send_keys"))
 		}
 	}
 	s, err := c.enter(a.SessionID)
@@ -89,7 +96,7 @@ func pressKeys(c *call, a pressArgs) (done, error) {
 
 type secretArgs struct {
 	Text     string `json:"text,omitempty"`
-	Variable string `json:"variable,omitempty" jsonschema:"In place of text: an environment variable of the server that holds it"`
+	Variable string `json:"variable,omitempty" jsonschema:"The environment variable that holds the secret, in place of text" cli:"env"`
 	Prompt   string `json:"prompt,omitempty" jsonschema:"The text before the cursor, if the prompt is an unusual one"`
 	target
 	reactionLimit
@@ -103,7 +110,7 @@ func sendSecret(c *call, a secretArgs) (done, error) {
 	c.secrets.Add(a.Text) // at once, in case the call fails
 	c.secrets.Add(text)
 	if (a.Text == "") == (a.Variable == "") {
-		return done{}, errors.New("give either text or variable")
+		return done{}, misuse("give either text or variable")
 	} else if text == "" {
 		return done{}, fmt.Errorf("%s is not set in the server's environment: the user can add it to the client's configuration", a.Variable)
 	}
@@ -123,10 +130,10 @@ func sendSecret(c *call, a secretArgs) (done, error) {
 }
 
 type clickArgs struct {
-	Text   string `json:"text,omitempty" jsonschema:"Click where this first shows; or give row and col, from 1"`
-	Row    int    `json:"row,omitempty"`
-	Col    int    `json:"col,omitempty"`
-	Button string `json:"button,omitempty"`
+	Text   string `json:"text,omitempty" jsonschema:"Click where this first shows; or give row and col"`
+	Row    int    `json:"row,omitempty" jsonschema:"From 1"`
+	Col    int    `json:"col,omitempty" jsonschema:"From 1"`
+	Button string `json:"button,omitempty" jsonschema:"Default left"`
 	Mods   string `json:"mods,omitempty" jsonschema:"Such as ctrl+shift"`
 	target
 	reactionLimit
@@ -134,12 +141,12 @@ type clickArgs struct {
 
 func click(c *call, a clickArgs) (done, error) {
 	if a.Text != "" && a.Row+a.Col != 0 || a.Text == "" && a.Row*a.Col == 0 {
-		return done{}, errors.New("give either text, or both row and col")
+		return done{}, misuse("give either text, or both row and col")
 	}
 	button, badButton := key.ParseButton(cmp.Or(a.Button, "left"))
 	mods, badMods := key.ParseMods(a.Mods)
 	if err := errors.Join(badButton, badMods); err != nil {
-		return done{}, err
+		return done{}, usageError{err}
 	}
 	l, err := c.enterOwn(a.SessionID, "click")
 	if err != nil {

@@ -1,4 +1,4 @@
-package mcp
+package session
 
 import (
 	"cmp"
@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/skhost/skhost/cmd/skhost/internal/replay"
@@ -23,6 +22,8 @@ const luaHelp = "Run Lua 5.1, for many steps with branching in one call. t is th
 	"sk.spawn{argv} makes one. t:line(text), t:type(text), t:key(key, ...), t:wait(text or sk.re[[regex]] or a list).index, " +
 	"t:settle().text, t:ask(line, prompt), t:wait_exit().code; help(name) prints more. " +
 	"Returns what was printed and returned, and the screen. Globals last."
+
+var errShared = errors.New("the script that shares this terminal has its Lua and its steps")
 
 // luaLimit is how long run_lua may take, unless it is given a timeout.
 const luaLimit = 30 * time.Second
@@ -61,16 +62,16 @@ func (c *capture) take() (text string, total int) {
 	return text, total
 }
 
-func (s *Server) prepareLua() error {
-	api := s.host.API()
+func (m *Manager) prepareLua() error {
+	api := m.host.API()
 	L := api.State().L
-	s.lua.encode, s.lua.tostring = api.Member(api.Member(L.GetGlobal("sk"), "json"), "encode"), L.GetGlobal("tostring")
-	api.Observe(s.observe)
-	return errors.Join(s.host.Register("session", s.terminalOf), s.host.Register("help", s.printHelp))
+	m.lua.encode, m.lua.tostring = api.Member(api.Member(L.GetGlobal("sk"), "json"), "encode"), L.GetGlobal("tostring")
+	api.Observe(m.observe)
+	return errors.Join(m.host.Register("session", m.terminalOf), m.host.Register("help", m.printHelp))
 }
 
-func (s *Server) terminalOf(id string) (lua.LValue, error) {
-	found, err := s.sessions.use(id)
+func (m *Manager) terminalOf(id string) (lua.LValue, error) {
+	found, err := m.sessions.use(id)
 	if err != nil {
 		return nil, err
 	}
@@ -78,13 +79,13 @@ func (s *Server) terminalOf(id string) (lua.LValue, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.lua.touched = found
-	return s.host.API().TerminalValue(l.terminal), nil
+	m.lua.touched = found
+	return m.host.API().TerminalValue(l.terminal), nil
 }
 
 // scripted tells the planners whether Lua has the terminals.
-func (s *Server) scripted(is bool) {
-	open, _ := s.sessions.list()
+func (m *Manager) scripted(is bool) {
+	open, _ := m.sessions.list()
 	for _, found := range open {
 		if found.local != nil {
 			found.local.steps.planner.Scripted(is)
@@ -93,14 +94,14 @@ func (s *Server) scripted(is bool) {
 }
 
 // observe makes a session of each terminal that Lua spawns, and puts each step in its session's script.
-func (s *Server) observe(step luaapi.Step) {
+func (m *Manager) observe(step luaapi.Step) {
 	if step.Terminal == nil || step.Duration > stillness { // time has passed, as in sk.sleep
-		defer s.scripted(true)
+		defer m.scripted(true)
 	}
 	if step.Terminal == nil {
 		return
 	}
-	found := s.sessions.of(step.Terminal)
+	found := m.sessions.of(step.Terminal)
 	switch {
 	case step.Name == "sk.spawn":
 		found = newLocalSession(step.Terminal, step.Terminal.Name(), func(script *replay.Script) *replay.Program {
@@ -108,18 +109,19 @@ func (s *Server) observe(step luaapi.Step) {
 			script.Lua("local t = sk.spawn(" + strings.Join(args, ", ") + ")")
 			return script.Program("t")
 		})
-		if s.sessions.add(found, false) != nil {
+		if m.sessions.add(m.ctx, found, false) != nil {
 			return // past the limit it is Lua's alone
 		}
 		found.local.steps.planner.Scripted(true)
-		s.lua.spawned = append(s.lua.spawned, found)
+		m.list(found)
+		m.lua.spawned = append(m.lua.spawned, found)
 	case found == nil:
 		return
 	default:
 		found.local.steps.luaStep(step)
 	}
-	if s.lua.touched = found; step.Name == "t:close" {
-		s.sessions.retire(found)
+	if m.lua.touched = found; step.Name == "t:close" {
+		m.sessions.retire(found)
 	}
 }
 
@@ -139,7 +141,10 @@ type luaReply struct {
 	*view
 }
 
-func runLua(c *call, a luaArgs) (*sdk.CallToolResult, error) {
+func runLua(c *call, a luaArgs) (*luaReply, error) {
+	if c.host == nil {
+		return nil, errShared
+	}
 	s, err := c.enterLua(a.SessionID)
 	if err != nil {
 		return nil, err
@@ -170,15 +175,13 @@ func runLua(c *call, a luaArgs) (*sdk.CallToolResult, error) {
 		}
 	}
 	c.completeLua(&reply)
-	result := textResult(reply)
-	result.IsError = !reply.Success
-	return result, nil
+	return &reply, nil
 }
 
 // enterLua waits for earlier scripts, and for earlier calls to the session. Later calls to
 // the session wait for the script, unless they may overtake it. The session is nil if there is none.
 func (c *call) enterLua(id string) (*session, error) {
-	s, err := c.sessions.use(id)
+	s, err := c.find(id)
 	if id == "" && s == nil {
 		err = c.wait(&c.lua.calls)
 		_, s = c.sessions.list() // an earlier script may have made one
@@ -267,7 +270,7 @@ func (c *call) completeLua(reply *luaReply) {
 	if s == nil {
 		return
 	}
-	_, _ = c.sessions.use(s.id) // it may have been closed long enough ago to be forgotten
+	_, _ = c.find(s.id) // it may have been closed long enough ago to be forgotten
 	var err error
 	if reply.view, _, err = s.settle(c.ctx, replyLimit); err != nil {
 		reply.view = s.local.glance()
@@ -276,12 +279,12 @@ func (c *call) completeLua(reply *luaReply) {
 }
 
 // printHelp prints part of the Lua reference, or with no name its index.
-func (s *Server) printHelp(name *string) error {
+func (m *Manager) printHelp(name *string) error {
 	manual, err := luaapi.Reference(scripts.Libraries())
 	if err != nil {
 		return err
 	}
 	text, err := manual.Help(*cmp.Or(name, new("")))
-	_, _ = s.lua.output.Write([]byte(text)) // it cannot fail
+	_, _ = m.lua.output.Write([]byte(text)) // it cannot fail
 	return err
 }
