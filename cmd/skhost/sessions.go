@@ -83,11 +83,12 @@ var declaredCommands = map[*cli.Command]session.Command{}
 
 func flagsOf(declared session.Command) (flags []cli.Flag) {
 	for _, o := range declared.Options() {
-		if o.Kind == reflect.Bool {
+		switch o.Kind { //nolint:exhaustive // the rest take one value
+		case reflect.Bool:
 			flags = append(flags, &cli.BoolFlag{Name: o.Name, Usage: o.Help, DisableDefaultText: true})
-		} else if o.Kind == reflect.Map {
+		case reflect.Map:
 			flags = append(flags, &cli.StringFlag{Name: o.Name, Usage: o.Help + ", each as `NAME=VALUE`"})
-		} else {
+		default:
 			flags = append(flags, &cli.StringFlag{Name: o.Name, Aliases: strings.Fields(o.Short), Usage: o.Help})
 		}
 	}

@@ -200,7 +200,7 @@ func TestAnotherUserIsRefused(t *testing.T) {
 	for _, path := range []string{dir, dir + "/sessions", dir + "/sessions/cat"} {
 		termtest.Must(t, os.Chmod(path, 0o777))
 	}
-	defer os.Chmod(dir+"/sessions", 0o700)
+	defer func() { termtest.Must(t, os.Chmod(dir+"/sessions", 0o700)) }()
 	const client = `import socket, sys; s = socket.socket(socket.AF_UNIX); s.connect(sys.argv[1]); print(s.makefile().read())`
 	cmd := exec.Command(termtest.Need(t, "/usr/bin/python3"), "-c", client, dir+"/sessions/cat")
 	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}

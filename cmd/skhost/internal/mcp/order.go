@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -18,6 +19,8 @@ import (
 type ordering struct {
 	transport sdk.Transport
 	sdk.Connection
+
+	begun atomic.Bool // the call on its way in has reached its tool
 
 	mu       sync.Mutex
 	entering jsonrpc.ID
@@ -44,6 +47,9 @@ func (o *ordering) Read(ctx context.Context) (jsonrpc.Message, error) {
 		select {
 		case <-entered:
 		case <-time.After(dropped):
+			if o.begun.Load() { // it is only slow
+				<-entered
+			}
 			o.admit()
 		}
 	}
@@ -53,6 +59,7 @@ func (o *ordering) Read(ctx context.Context) (jsonrpc.Message, error) {
 		o.due[r.ID] = true
 		if r.Method == "tools/call" {
 			o.entering, o.entered = r.ID, make(chan struct{})
+			o.begun.Store(false)
 		}
 		o.mu.Unlock()
 	} else if errors.Is(err, io.EOF) {

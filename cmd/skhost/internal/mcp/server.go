@@ -36,6 +36,7 @@ func Serve(ctx context.Context, sessions *session.Manager, version string, in io
 			tool.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true}
 		}
 		server.AddTool(tool, func(request context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			order.begun.Store(true)
 			request, cancel := context.WithCancel(request)
 			defer cancel()
 			defer context.AfterFunc(ctx, cancel)() // the SDK would let calls run on

@@ -39,7 +39,7 @@ func (s *session) attach(conn *socket.Conn) {
 	v := viewer.New(s.local.listedAs)
 	var reading sync.WaitGroup
 	defer reading.Wait()
-	defer conn.CloseRead()
+	defer conn.CloseRead() //nolint:errcheck // it fails only once the reading has ended
 	reading.Go(func() {
 		defer leave()
 		defer s.local.steps.personLeft()

@@ -158,11 +158,12 @@ func (c Command) option(p *Parsed, words []string) ([]string, error) {
 
 func (c Command) fill(p *Parsed, operands []string) error {
 	fields := strings.Fields(c.fields)
-	if len(operands) == 0 && (c.Operands == "" || c.Operands[0] == '[') {
+	switch {
+	case len(operands) == 0 && (c.Operands == "" || c.Operands[0] == '['):
 		return nil
-	} else if len(fields) == 0 {
+	case len(fields) == 0:
 		return fmt.Errorf("%s takes only options, and got %q", c.Name, operands[0])
-	} else if len(fields) == 1 && len(operands) == 0 || len(fields) > 1 && len(operands) != len(fields) {
+	case len(operands) == 0, len(fields) > 1 && len(operands) != len(fields):
 		return fmt.Errorf("%s needs %s", c.Name, c.Operands)
 	}
 	for _, o := range c.arguments() {
@@ -238,11 +239,12 @@ func dropLastNewline(p *Parsed, fromInput bool) error {
 // readSecret takes the secret from the caller's own environment or input, and never from its arguments.
 func readSecret(p *Parsed, fromInput bool) error {
 	variable, _ := p.Args["variable"].(string)
-	if fromInput == (variable != "") || !fromInput && p.Args["text"] != nil {
+	switch {
+	case fromInput == (variable != ""), !fromInput && p.Args["text"] != nil:
 		return errors.New("give --env VAR, or - for standard input; other users could read a secret in the arguments")
-	} else if fromInput {
+	case fromInput:
 		return dropLastNewline(p, true)
-	} else if os.Getenv(variable) == "" {
+	case os.Getenv(variable) == "":
 		return fmt.Errorf("%s is not set, or is not exported", variable)
 	}
 	delete(p.Args, "variable")

@@ -14,12 +14,12 @@ import (
 
 // A local is the driver of a terminal that the server owns.
 type local struct {
-	sessionID string
-	terminal  *term.Terminal
-	passive   *term.Terminal // the same, for waits that are not on Lua's goroutine
-	steps     transcript
-	listedAs  string // its name for commands, if it has one
-	printed   printed
+	sessionID     string
+	terminal      *term.Terminal
+	passive       *term.Terminal // the same, for waits that are not on Lua's goroutine
+	steps         transcript
+	listedAs      string   // its name for commands, if it has one
+	printed, read bookmark // of commands, and of read_from_session
 }
 
 func (l *local) typeText(ctx context.Context, text string, enter bool, enterDelay time.Duration) error {
@@ -134,8 +134,15 @@ func (l *local) describe(screen *term.Screen, state term.State, doing string) *v
 	return v
 }
 
-func (l *local) history(context.Context) ([]string, int, error) {
+func (l *local) history(_ context.Context, a readArgs) (lines []string, total, wanted int, _ error) {
 	l.steps.planner.Shown(l.terminal.Screen())
-	lines, _ := l.terminal.History()
-	return lines, l.terminal.Screen().Rows, nil
+	if a.New {
+		recent, same, _ := l.read.advance(l.terminal)
+		_, total = l.terminal.History(term.HistoryOptions{Lines: 1})
+		return recent[max(len(recent)-a.Lines, same):], total, len(recent) - same, nil
+	} else if a.Offset == 0 {
+		l.read.skip(l.terminal)
+	}
+	lines, total = l.terminal.History(term.HistoryOptions{Lines: a.Lines, Offset: a.Offset})
+	return lines, total, len(lines), nil
 }

@@ -13,36 +13,47 @@ import (
 	"github.com/skhost/skhost/term"
 )
 
-// printed is how much of the primary screen commands have printed. It is safe across goroutines.
-type printed struct {
+// A bookmark is how much of a terminal's history a reader has had. It is safe across goroutines.
+type bookmark struct {
 	mu    sync.Mutex
 	top   int64    // the number of the screen's top row then
 	lines []string // from there on
 }
 
-// news returns the lines from the first that has changed, and how many rows before them have left the scrollback unseen.
-func (p *printed) news(t *term.Terminal) (text string, lost int64) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	now, same := t.Recent(p.top), 0
-	for now.First == p.top && same < min(len(p.lines), len(now.Lines)) && p.lines[same] == now.Lines[same] {
+// advance returns the lines from the bookmark on, how many of those are as they were, and how many rows before them have left the scrollback unseen.
+func (b *bookmark) advance(t *term.Terminal) (lines []string, same int, lost int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	now := t.Recent(b.top)
+	for now.First == b.top && same < min(len(b.lines), len(now.Lines)) && b.lines[same] == now.Lines[same] {
 		same++
 	}
-	if same == len(now.Lines) && same < len(p.lines) { // lines have gone, so show what ends the screen now
+	if same == len(now.Lines) && same < len(b.lines) { // lines have gone, so the one that ends the screen now is news
 		same = max(same-1, 0)
 	}
-	lost = max(now.First-p.top-int64(len(p.lines)), 0)
-	p.top, p.lines = now.Top, now.OnScreen
-	// All of it is redacted, since a secret may start on a line that is left out.
-	return strings.Join(strings.Split(t.Secrets().Redact(strings.Join(now.Lines, "\n")), "\n")[same:], "\n"), lost
+	lost = max(now.First-b.top-int64(len(b.lines)), 0)
+	b.top, b.lines = now.Top, now.OnScreen
+	return now.Lines, same, lost
+}
+
+// skip is advance for a reader that does not care what it has missed.
+func (b *bookmark) skip(t *term.Terminal) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	now := t.Recent(math.MaxInt64)
+	b.top, b.lines = now.Top, now.OnScreen
+}
+
+// redactLines finds also the secrets that go on in another line.
+func redactLines(t *term.Terminal, lines []string) []string {
+	return strings.Split(t.Secrets().Redact(strings.Join(lines, "\n")), "\n")
 }
 
 // scrollback returns the last lines that ended above the screen.
 func scrollback(t *term.Terminal, n int) (lines []string) {
 	onScreen := len(t.Recent(math.MaxInt64).OnScreen)
 	all, _ := t.History(term.HistoryOptions{Lines: min(n, math.MaxInt32) + onScreen})
-	all = strings.Split(t.Secrets().Redact(strings.Join(all, "\n")), "\n")
-	return all[:max(len(all)-onScreen, 0)]
+	return redactLines(t, all)[:max(len(all)-onScreen, 0)]
 }
 
 // answer turns a step's reply into what a command prints.
@@ -69,19 +80,21 @@ func (c *call) answer(reply any, status int, asJSON bool) socket.Reply {
 		answer.Error = strings.TrimSpace(r.Error + "\n" + r.Truncated)
 	}
 	if r, ok := reply.(interface{ shown() *view }); ok && r.shown() != nil {
-		v, lost := r.shown(), int64(0)
+		v := r.shown()
 		v.Detail = c.inWords(v.Detail)
-		text := strings.TrimRight(v.screen.Text(), " \n")
-		if !v.screen.Alt {
-			var news string
-			if news, lost = v.of.printed.news(v.of.terminal); !v.whole && (news != "" || status == 0) { // a failure needs a screen
-				text = news
+		text := strings.Join(append(v.History, strings.TrimRight(v.screen.Text(), " \n")), "\n")
+		if t := v.of.terminal; !v.screen.Alt && (v.whole || asJSON) {
+			v.of.printed.skip(t)
+		} else if !v.screen.Alt {
+			lines, same, lost := v.of.printed.advance(t)
+			if lost > 0 {
+				add(fmt.Sprintf("[%d earlier rows have left the scrollback]", lost))
+			}
+			if same < len(lines) || status == 0 { // a failure needs a screen
+				text = strings.Join(redactLines(t, lines)[same:], "\n")
 			}
 		}
-		if lost > 0 && !v.whole {
-			add(fmt.Sprintf("[%d earlier rows have left the scrollback]", lost))
-		}
-		add(strings.Join(append(v.History, text), "\n"))
+		add(text)
 		add(v.status())
 	}
 	if answer.Output, answer.Error = luaapi.Printable(out.String()), luaapi.Printable(answer.Error); asJSON {

@@ -34,22 +34,14 @@ func readFromSession(c *call, a readArgs) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, live, err := s.history(c.ctx)
+	a.Lines = cmp.Or(a.Lines, 100)
+	lines, total, wanted, err := s.history(c.ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	first, end := 0, max(len(all)-a.Offset, 0)
-	if a.New {
-		first = firstNew(s.read, s.readLive, all)
-	}
-	if a.Offset == 0 {
-		s.read, s.readLive = all, live
-	}
-	start := max(end-cmp.Or(a.Lines, 100), first)
-
-	reply := &reading{SessionID: s.id, Lines: []string{}, TotalLines: len(all), Offset: a.Offset}
+	reply := &reading{SessionID: s.id, Lines: []string{}, TotalLines: total, Offset: a.Offset}
 	room := textLimit
-	for _, line := range slices.Backward(all[start:end]) {
+	for _, line := range slices.Backward(lines) {
 		line, cut := clip(c.secrets.Redact(line), room)
 		if cut && len(reply.Lines) > 0 {
 			break
@@ -63,28 +55,10 @@ func readFromSession(c *call, a readArgs) (*reading, error) {
 	}
 	slices.Reverse(reply.Lines)
 	reply.LinesReturned = len(reply.Lines)
-	if a.New {
-		start = first
-	}
-	if left := end - start - len(reply.Lines); left > 0 {
+	if left := wanted - len(reply.Lines); left > 0 {
 		reply.Truncated += fmt.Sprintf("%d earlier lines are left out: read them with offset %d.", left, a.Offset+len(reply.Lines))
 	}
 	return reply, nil
-}
-
-// firstNew returns the index of the first line of now that an earlier history did not have. Since
-// then, lines may have left the top of the scrollback, and the last live ones may have changed.
-func firstNew(before []string, live int, now []string) int {
-	for dropped := range before {
-		same := 0
-		for dropped+same < len(before) && same < len(now) && before[dropped+same] == now[same] {
-			same++
-		}
-		if same > 0 && dropped+same >= len(before)-live {
-			return same
-		}
-	}
-	return 0
 }
 
 type screenArgs struct {

@@ -29,8 +29,8 @@ type driver interface {
 	settle(ctx context.Context, limit time.Duration) (v *view, settled bool, err error)
 	await(ctx context.Context, goal waitArgs, limit time.Duration) (*view, error)
 	look(ctx context.Context) (*view, error)
-	// history returns the scrollback and the screen, unredacted, and how many of the last lines may yet change.
-	history(ctx context.Context) (lines []string, live int, err error)
+	// history returns the lines that a read asks for, unredacted, how many there are in all, and how many it could have had.
+	history(ctx context.Context, a readArgs) (lines []string, total, wanted int, err error)
 }
 
 // A session is a terminal that the client knows by an id, which never changes and is never reused.
@@ -48,10 +48,6 @@ type session struct {
 	end      context.CancelFunc
 	listener atomic.Pointer[socket.Listener]
 	used     atomic.Pointer[time.Time] // by a command, or by its program
-
-	// These belong to the call whose turn it is.
-	read     []string // the history at the last read
-	readLive int
 }
 
 // own returns the session's terminal, for a tool that a spool has no verb for.

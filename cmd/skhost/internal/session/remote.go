@@ -27,6 +27,7 @@ type remote struct {
 	session   *session
 	publisher spool.Publisher
 	secrets   *term.Secrets
+	read      []string // the history at the last read, which belongs to the call whose turn it is
 }
 
 func (m *Manager) addSpool(dir string) error {
@@ -65,7 +66,8 @@ func (r *remote) typeText(ctx context.Context, text string, enter bool, enterDel
 			return err
 		}
 		return r.press(ctx, []string{"enter"})
-	} else if text == "" {
+	}
+	if text == "" {
 		return r.press(ctx, []string{"enter"})
 	} else if enter {
 		request.Verb = spool.Prompt
@@ -114,10 +116,34 @@ func (r *remote) look(ctx context.Context) (*view, error) {
 	return r.describe(reply), err
 }
 
-func (r *remote) history(ctx context.Context) (lines []string, live int, err error) {
+func (r *remote) history(ctx context.Context, a readArgs) (lines []string, total, wanted int, err error) {
 	reply, err := r.ask(ctx, spool.Request{Verb: spool.Read, All: true})
-	if text := strings.TrimRight(reply.Surface, " \n"); text != "" {
+	if err != nil {
+		return nil, 0, 0, err
+	} else if text := strings.TrimRight(reply.Surface, " \n"); text != "" {
 		lines = strings.Split(text, "\n")
 	}
-	return lines, tallest, err
+	end := max(len(lines)-a.Offset, 0)
+	if wanted = min(a.Lines, end); a.New {
+		wanted = end - firstNew(r.read, tallest, lines)
+	}
+	if a.Offset == 0 {
+		r.read = lines
+	}
+	return lines[end-min(wanted, a.Lines) : end], len(lines), wanted, nil
+}
+
+// firstNew returns the index of the first line of now that an earlier history did not have. Since
+// then, lines may have left the top of the scrollback, and the last live ones may have changed.
+func firstNew(before []string, live int, now []string) int {
+	for dropped := range before {
+		same := 0
+		for dropped+same < len(before) && same < len(now) && before[dropped+same] == now[same] {
+			same++
+		}
+		if same > 0 && dropped+same >= len(before)-live {
+			return same
+		}
+	}
+	return 0
 }
