@@ -16,7 +16,7 @@ type automaton struct {
 	insts  []syntax.Inst // the programs end to end; a match holds its alternative in Arg
 	starts []uint32
 	looks  bool // some assertion looks at the neighbouring characters
-	// bytewise is set for a list of literals, which may hold any bytes.
+	// bytewise is set if each byte is a character: for a list of literals, and after ForBytes.
 	bytewise bool
 
 	// Characters that no instruction tells apart share a class.
@@ -54,7 +54,7 @@ const (
 )
 
 func newAutomaton(p Pattern) *automaton {
-	a := &automaton{bytewise: !slices.ContainsFunc(p.alts, func(a alt) bool { return a.re != nil })}
+	a := &automaton{bytewise: p.bytewise || !slices.ContainsFunc(p.alts, func(a alt) bool { return a.re != nil })}
 	for i, alt := range p.alts {
 		switch {
 		case alt.re != nil:
@@ -72,10 +72,7 @@ func newAutomaton(p Pattern) *automaton {
 func (a *automaton) literal(s string) *syntax.Prog {
 	chars := []rune(s)
 	if a.bytewise {
-		chars = make([]rune, len(s))
-		for i := range len(s) {
-			chars[i] = rune(s[i])
-		}
+		chars = bytesAsRunes(s)
 	}
 	prog := &syntax.Prog{}
 	for i := range chars {
@@ -232,11 +229,7 @@ func (a *automaton) build(from, class int32) int32 {
 	if int(class) < len(a.bounds) {
 		r = a.bounds[class]
 	}
-	threads := s.threads
-	if s.open {
-		threads = slices.Concat(threads, a.starts)
-	}
-	waiting, matched := a.closure(threads, syntax.EmptyOpContext(s.prev, r))
+	waiting, matched := a.closure(a.threads(s), syntax.EmptyOpContext(s.prev, r))
 	to := state{prev: r, open: s.open && matched < 0, matched: matched}
 	for _, pc := range waiting {
 		if inst := &a.insts[pc]; r >= 0 && inst.MatchRune(r) {
@@ -256,6 +249,20 @@ func (a *automaton) matchAtEnd(id int32) int {
 		to = a.build(id, end)
 	}
 	return a.state(to).matched
+}
+
+// wantsMore reports whether, at the end of the text, something that outranks the best match is waiting for a character.
+func (a *automaton) wantsMore(id int32) bool {
+	s := a.state(id)
+	waiting, _ := a.closure(a.threads(s), syntax.EmptyOpContext(s.prev, -1))
+	return len(waiting) > 0
+}
+
+func (a *automaton) threads(s state) []uint32 {
+	if s.open {
+		return slices.Concat(s.threads, a.starts)
+	}
+	return s.threads
 }
 
 // progress is how far an automaton has come in a text.

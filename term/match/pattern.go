@@ -22,6 +22,8 @@ type Pattern struct {
 	alts []alt
 	// spare keeps the automaton of the last search, with the states it learned.
 	spare *atomic.Pointer[automaton]
+	// bytewise is set by ForBytes.
+	bytewise bool
 }
 
 type alt struct {
@@ -37,6 +39,8 @@ type regex struct {
 	// shifted matches one character of context and then the expression as group
 	// 1, since package regexp cannot start a search in the middle of a text.
 	shifted func() (*regexp.Regexp, error)
+	// forBytes is the expression with each byte of its source as a character.
+	forBytes func() (*regex, error)
 }
 
 // An Event is something other than text that can end a wait.
@@ -48,7 +52,9 @@ const (
 	Timeout
 )
 
-func newPattern(alts ...alt) Pattern { return Pattern{alts, new(atomic.Pointer[automaton])} }
+func newPattern(alts ...alt) Pattern {
+	return Pattern{alts: alts, spare: new(atomic.Pointer[automaton])}
+}
 
 // Text returns a pattern that matches s literally.
 func Text(s string) Pattern { return newPattern(alt{literal: s}) }
@@ -58,22 +64,31 @@ func On(e Event) Pattern { return Pattern{alts: []alt{{event: e}}} }
 
 // Regexp compiles an RE2 expression in which ^ and $ match at each line.
 func Regexp(expr string) (Pattern, error) {
-	tree, err := syntax.Parse(expr, syntax.Perl&^syntax.OneLine)
+	re, err := compile(expr, expr)
 	if err != nil {
 		return Pattern{}, err
+	}
+	return newPattern(alt{re: re}), nil
+}
+
+func compile(source, expr string) (*regex, error) {
+	tree, err := syntax.Parse(expr, syntax.Perl&^syntax.OneLine)
+	if err != nil {
+		return nil, err
 	}
 	re, err := regexp.Compile("(?m)" + expr)
 	if err != nil {
-		return Pattern{}, err
+		return nil, err
 	}
 	prog, err := syntax.Compile(tree.Simplify())
 	if err != nil {
-		return Pattern{}, err
+		return nil, err
 	}
 	shifted := sync.OnceValues(func() (*regexp.Regexp, error) {
 		return regexp.Compile(`(?s:.)(` + tree.String() + `)`)
 	})
-	return newPattern(alt{re: &regex{expr, re, prog, shifted}}), nil
+	forBytes := sync.OnceValues(func() (*regex, error) { return compile(source, string(bytesAsRunes(source))) })
+	return &regex{source, re, prog, shifted, forBytes}, nil
 }
 
 // Any returns the alternatives of all the patterns as one list.

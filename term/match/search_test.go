@@ -122,7 +122,7 @@ func TestWindowIsBounded(t *testing.T) {
 		rnd := rand.New(rand.NewPCG(3, 4))
 		s := mustRegexp(t, expr).Search(1000)
 		for range 400 {
-			if s.Extend(add("x" + pick(rnd, 300, "0", "1"))); len(s.window) > 2000 || len(s.auto.next) > 2*maxTable {
+			if s.Extend(add("x" + pick(rnd, 300, "0", "1"))); len(s.window) > 2000+4*longestRetraction || len(s.auto.next) > 2*maxTable {
 				t.Fatalf("%s keeps %d bytes and %d transitions", expr, len(s.window), len(s.auto.next))
 			}
 		}

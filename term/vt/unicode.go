@@ -94,8 +94,8 @@ func (c *charsets) translate(r rune) rune {
 		set, c.single = c.sets[c.single], 0
 	}
 	switch {
-	case set == '0' && r >= '`' && r <= '~':
-		return lineDrawing[r-'`']
+	case set == '0':
+		return LineDrawing(r)
 	case set == 'A' && r == '#':
 		return '£'
 	}

@@ -13,6 +13,7 @@ const chunkSize = 64 << 10
 // Offsets count from the first byte of output.
 type Buffer struct {
 	limit      int
+	size       size
 	chunks     [][]byte // all but the last are full
 	base       int      // the offset of chunks[0]
 	start, end int      // the bytes that are kept
@@ -22,12 +23,16 @@ type Buffer struct {
 	readers    []*Reader
 	lent       int    // a match refers to chunks below this offset, so they cannot be reused
 	spare      []byte // a chunk to reuse
+	scratch    []byte // for text that is only measured
 }
 
 type span struct{ from, to int }
 
-// New returns a buffer that keeps at most limit unread bytes.
-func New(limit int) *Buffer { return &Buffer{limit: limit, held: math.MaxInt} }
+// New returns a buffer that keeps at most limit unread bytes, for a screen of 80 by 24.
+func New(limit int) *Buffer { return &Buffer{limit: limit, size: size{80, 24}, held: math.MaxInt} }
+
+// Resize sets the size of the screen, which decides where the cursor's moves end.
+func (b *Buffer) Resize(cols, rows int) { b.size = size{cols, rows} }
 
 // End returns the number of bytes of output so far.
 func (b *Buffer) End() int { return b.end }
@@ -87,6 +92,8 @@ func (b *Buffer) Finish() { b.ended = true }
 type place struct {
 	pos   int
 	plain plain
+	// taken is how much of the text that the next byte makes has been read, since a match may end inside a REP or a gap.
+	taken int
 	// open is set while the text of this read or search ends in the middle of a
 	// line, which an echo's line end must then close.
 	open bool
@@ -105,54 +112,84 @@ func (b *Buffer) bytes(pos, to int) []byte {
 	return chunk[:min(len(chunk), to-pos)]
 }
 
+// piece is bytes that also stops at the edges of an echo. It says whether the bytes are an echo's, and its last.
+func (b *Buffer) piece(pos, to int) (src []byte, echo, ends bool) {
+	i, _ := slices.BinarySearchFunc(b.echoes, pos+1, func(e span, pos int) int { return e.to - pos })
+	switch {
+	case i == len(b.echoes):
+		return b.bytes(pos, to), false, false
+	case pos < b.echoes[i].from:
+		return b.bytes(pos, min(to, b.echoes[i].from)), false, false
+	}
+	src = b.bytes(pos, min(to, b.echoes[i].to))
+	return src, true, pos+len(src) == b.echoes[i].to
+}
+
 // read appends the bytes or the text from p up to the offset to, and moves p there.
 func (b *Buffer) read(dst []byte, p *place, to int, raw bool) []byte {
 	for p.pos < to {
-		before := len(dst)
-		i, _ := slices.BinarySearchFunc(b.echoes, p.pos+1, func(e span, pos int) int { return e.to - pos })
-		var src []byte
-		switch {
-		case raw:
-			src = b.bytes(p.pos, to)
-			dst = append(dst, src...)
-		case i == len(b.echoes):
-			src = b.bytes(p.pos, to)
-			dst = p.plain.append(dst, src)
-		case p.pos < b.echoes[i].from:
-			src = b.bytes(p.pos, min(to, b.echoes[i].from))
-			dst = p.plain.append(dst, src)
-		default:
-			src = b.bytes(p.pos, min(to, b.echoes[i].to))
-			dst = p.plain.append(dst, src)[:before]
-			if p.open && p.pos+len(src) == b.echoes[i].to {
-				dst = append(dst, '\n')
-			}
-		}
-		p.pos += len(src)
-		if !raw && b.ended && p.pos == b.end && p.plain.cr {
-			dst, p.plain.cr = append(dst, '\r'), false
-		}
-		if len(dst) > before {
-			p.open = dst[len(dst)-1] != '\n'
+		if dst = b.readSome(dst, p, to, raw); p.plain.undo > 0 {
+			dst = p.plain.takeBack(dst)
 		}
 	}
 	return dst
 }
 
+// readSome is one step of read. It only adds to dst, and leaves it to the caller to take text back.
+func (b *Buffer) readSome(dst []byte, p *place, to int, raw bool) []byte {
+	if raw {
+		src := b.bytes(p.pos, to)
+		p.pos += len(src)
+		return append(dst, src...)
+	}
+	src, echo, ends := b.piece(p.pos, to)
+	p.plain.size = b.size
+	before, rewrote := len(dst), p.plain.rewrote
+	dst, n := p.plain.append(dst, src)
+	if p.pos += n; echo {
+		dst, p.plain.undo, p.plain.rewrote = dst[:before], 0, rewrote
+		if ends && n == len(src) && p.open {
+			dst = append(dst, '\n')
+		}
+	}
+	if b.ended && p.pos == b.end {
+		dst = p.plain.finish(dst)
+	}
+	if p.taken > 0 && n > 0 {
+		dst, p.taken = slices.Delete(dst, before, min(before+p.taken, len(dst))), 0
+	}
+	if len(dst) > before {
+		p.open = dst[len(dst)-1] != '\n'
+	}
+	return dst
+}
+
+// blind returns the place at an offset before which the output is not known.
+func blind(pos int) place {
+	p := place{pos: pos}
+	if pos > 0 {
+		p.plain.row, p.plain.saved.row = unknownRow, unknownRow
+	}
+	return p
+}
+
 // skip returns the place at the offset to, without making text of what lies before it.
 func (b *Buffer) skip(p place, to int) place {
-	const lookBack = 1024 // enough to know whether an escape sequence is open
+	const lookBack = 1024 // enough to know whether an escape sequence is open, and the column
 	if from := max(to-lookBack, b.start); from > p.pos {
-		p = place{pos: from}
+		p = blind(from)
 	}
-	var scratch [lookBack + 1]byte
+	var scratch [2 * lookBack]byte
 	b.read(scratch[:0], &p, to, false)
-	return place{pos: to, plain: plain{syntax: p.plain.syntax, midLine: p.plain.midLine}}
+	if p.open = false; p.plain.returned && p.plain.col == 0 {
+		p.plain.endLine(nil, 0) // a CR that was held goes with the rest
+	}
+	return p
 }
 
 // lend returns a copy of the buffer that stays good up to the offset to.
 func (b *Buffer) lend(to int) *Buffer {
 	b.lent = max(b.lent, to)
 	n := (to - b.base + chunkSize - 1) / chunkSize
-	return &Buffer{chunks: slices.Clone(b.chunks[:n]), base: b.base, end: b.end, ended: b.ended, echoes: b.echoes}
+	return &Buffer{chunks: slices.Clone(b.chunks[:n]), size: b.size, base: b.base, end: b.end, ended: b.ended, echoes: b.echoes}
 }

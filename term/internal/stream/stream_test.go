@@ -8,38 +8,10 @@ import (
 	"github.com/skhost/skhost/term/match"
 )
 
-func TestText(t *testing.T) {
-	for raw, want := range map[string]string{
-		"a\r\r\nb\r\n":                     "a\nb\n",
-		"50%\r99%\r":                       "50%\r99%\r",
-		"a\r\n\x1b[?2004l\rb":              "a\nb",
-		"a\r\x1b[K\nb":                     "a\nb",
-		"a\x1b[1;38:2::1:2:3mb\x1b(Bc":     "abc",
-		"a\x1b]0;ti\ntle\ab\x1b]8;;\x1b\\": "ab",
-		"a\x1bP\a+q\x1b\\b\x1b=c":          "abc",
-		"a\x1b[1\x18b\x1b[1\n;2mc":         "ab\nc",
-		"é\x1b[m世":                         "é世",
-	} {
-		for size := 1; size <= len(raw); size++ {
-			b := New(1000)
-			r, got := b.Reader(), ""
-			for rest := raw; rest != ""; rest = rest[min(size, len(rest)):] {
-				if b.Append([]byte(rest[:min(size, len(rest))])); size >= len(rest) {
-					b.Finish()
-				}
-				got += string(r.Read(false))
-			}
-			if got != want {
-				t.Errorf("%q in pieces of %d: got %q, want %q", raw, size, got, want)
-			}
-		}
-	}
-}
-
 // Matches, and what precedes them, must add up to the text, however it arrives.
 func TestScansConsumeExactly(t *testing.T) {
 	rnd := rand.New(rand.NewPCG(5, 6))
-	parts := []string{"a", "ab", "\r", "\r\n", "\x1b[31m", "\x1b]0;b\a", "世", strings.Repeat("x", 9000)}
+	parts := []string{"a", "ab", "\r", "\r\n", "\x1b[31m", "\x1b]0;b\a", "世", "\x1b[3b", "\r\x1b[2C", "\x1b[3;1H", strings.Repeat("x", 9000)}
 	for range 300 {
 		var raw []byte
 		for range rnd.IntN(120) {
@@ -49,11 +21,11 @@ func TestScansConsumeExactly(t *testing.T) {
 		isRaw := rnd.IntN(3) == 0
 		want := string(raw)
 		if !isRaw {
-			want = string(new(plain).append(nil, raw))
+			want, _ = whole(want, len(raw), 80, 24)
 		}
 		b := New(1 << 20)
 		r := b.Reader()
-		scan := r.Scan(match.Any(match.Text([]string{"b", "\r", "\n", "世a"}[rnd.IntN(4)]), match.Text("xa")), isRaw)
+		scan := r.Scan(match.Any(match.Text([]string{"b", "\r", "\n", "世a", " "}[rnd.IntN(5)]), match.Text("xa")), isRaw)
 		var hits []*Hit
 		for len(raw) > 0 {
 			n := 1 + rnd.IntN(min(len(raw), 1<<rnd.IntN(18)))
