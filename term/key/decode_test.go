@@ -77,7 +77,8 @@ func checkInverse(t *testing.T, c Chord, m Modes) {
 	t.Helper()
 	press, release := c.Encode(m)
 	for i, sent := range [][]byte{press, release} {
-		if len(sent) == 0 {
+		// F3 with a modifier is also a cursor report, and is decoded as that.
+		if len(sent) == 0 || bytes.HasPrefix(sent, []byte(csi+"1;")) && sent[len(sent)-1] == 'R' {
 			continue
 		}
 		e, n := Decode(sent, m)

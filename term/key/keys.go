@@ -29,6 +29,7 @@ const (
 	keyF3       = keyF1 + 2
 	keyF4       = keyF1 + 3
 	keyF12      = keyF1 + 11
+	keyF25      = keyF1 + 24
 	keyNumpad0  = 57399
 )
 
@@ -64,7 +65,7 @@ var specials = [...]special{
 	{code: keyEnd, name: "end", letter: 'F'},
 	{code: keyF1, name: "f1", letter: 'P'},
 	{code: keyF1 + 1, name: "f2", letter: 'Q'},
-	{code: keyF3, name: "f3", number: 13}, // CSI R would read as a cursor report
+	{code: keyF3, name: "f3", number: 13}, // under Kitty flags, where CSI R would read as a cursor report
 	{code: keyF4, name: "f4", letter: 'S'},
 	{code: keyF1 + 4, name: "f5", number: 15},
 	{code: keyF1 + 5, name: "f6", number: 17},
@@ -192,9 +193,12 @@ var keyNames = sync.OnceValue(func() map[string]rune {
 		"esc": keyEscape, "return": keyEnter, "del": keyDelete, "ins": keyInsert,
 		"pgup": keyPageUp, "pgdn": keyPageDown,
 		"arrow_up": keyUp, "arrow_down": keyDown, "arrow_left": keyLeft, "arrow_right": keyRight,
-		"backquote": '`', "minus": '-', "equal": '=', "plus": '+', "bracket_left": '[', "bracket_right": ']',
-		"backslash": '\\', "semicolon": ';', "quote": '\'', "comma": ',', "period": '.', "slash": '/',
+		"plus": '+',
 	}
+	for _, s := range symbolNames {
+		names[s.name] = s.code
+	}
+	addOlderNames(names)
 	for _, s := range specials {
 		names[s.name] = s.code
 	}

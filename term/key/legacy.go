@@ -38,10 +38,20 @@ func (c Chord) appendLegacy(b []byte, m Modes) []byte {
 
 // appendFunction encodes the cursor, editing and function keys.
 func (c Chord) appendFunction(b []byte, s special, m Modes) []byte {
+	switch letter := 'P' + byte(c.code-keyF1); {
+	// In terminfo, each further dozen of function keys is the first with a modifier.
+	case c.code == keyF25:
+		return Chord{code: c.code - 24, mods: c.mods | Ctrl}.appendLegacy(b, m)
+	case c.code > keyF12 && c.code < keyF25:
+		return Chord{code: c.code - 12, mods: c.mods | Shift}.appendLegacy(b, m)
+	case c.code < keyF1 || c.code > keyF4:
+	case c.mods == 0:
+		return append(b, esc, 'O', letter)
+	default:
+		return appendCSI(b, letter, 1, c.mods.param())
+	}
 	if c.mods == 0 {
 		switch {
-		case c.code >= keyF1 && c.code <= keyF4:
-			return append(b, esc, 'O', 'P'+byte(c.code-keyF1))
 		case s.letter != 0 && m.AppCursor:
 			return append(b, esc, 'O', s.letter)
 		case s.letter != 0:

@@ -13,6 +13,7 @@ type Modes struct {
 	Kitty           int  // the Kitty keyboard flags of the active screen
 	Paste           bool // bracketed paste, mode 2004
 	Focus           bool // focus reports, mode 1004
+	WheelAsArrows   bool // alternate scroll, mode 1007, while the alternate screen is on
 	Mouse           Tracking
 	MouseFormat     MouseFormat
 }

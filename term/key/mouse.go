@@ -113,9 +113,16 @@ const (
 	mouseOffset   = 32
 )
 
-// Encode returns the report of the event. It returns ErrNoMouse if tracking is
-// off, and nil without an error for an event that the tracking mode leaves out.
+// Encode returns the report of the event, or the arrow key that stands for the wheel. Otherwise
+// it returns ErrNoMouse if tracking is off, and nil without an error for an event that the tracking mode leaves out.
 func (e Mouse) Encode(m Modes) ([]byte, error) {
+	if m.Mouse == TrackNone && m.WheelAsArrows && e.Button.isWheel() {
+		if e.Action != Press {
+			return nil, nil
+		}
+		arrow := [...]rune{keyUp, keyDown, keyLeft, keyRight}[e.Button-WheelUp]
+		return Chord{code: arrow}.appendLegacy(nil, m), nil
+	}
 	if m.Mouse == TrackNone {
 		return nil, ErrNoMouse
 	}

@@ -25,6 +25,7 @@ const (
 	modeBackarrow
 	modeSideMargins
 	modeFocus
+	modeAlternateScroll
 	modeNumLock
 	modePaste
 	modeSync
@@ -85,6 +86,8 @@ func decMode(number int) mode {
 		return modeSideMargins
 	case 1004:
 		return modeFocus
+	case 1007:
+		return modeAlternateScroll
 	case 1035:
 		return modeNumLock
 	case 1045:
@@ -225,6 +228,7 @@ func (e *native) Modes() key.Modes {
 	m.Newline = e.is(modeNewline)
 	m.Paste = e.is(modePaste)
 	m.Focus = e.is(modeFocus)
+	m.WheelAsArrows = e.is(modeAlternateScroll) && e.onAlternate()
 	m.Kitty = e.kittyFlags()
 	return m
 }
