@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/skhost/skhost/term/lookup"
+	"github.com/skhost/skhost/term/watchdog"
 )
 
 // Command is a program to run without a terminal.
@@ -65,6 +66,7 @@ type process struct {
 	cmd     *exec.Cmd
 	stdin   *os.File // our end, if Stdin is copied
 	outputs []*outputCopy
+	unguard func()
 }
 
 func (c Command) start(ctx context.Context) (*process, error) {
@@ -89,6 +91,14 @@ func (c Command) start(ctx context.Context) (*process, error) {
 	if err == nil {
 		err = p.cmd.Start()
 	}
+	if script := lookup.Script(err, program, c.Dir, argv[1:]); script != nil {
+		failed := p.cmd
+		p.cmd = &exec.Cmd{
+			Path: script[0], Args: script, Env: c.Env, Dir: c.Dir, SysProcAttr: failed.SysProcAttr,
+			Stdin: failed.Stdin, Stdout: failed.Stdout, Stderr: failed.Stderr,
+		}
+		err = p.cmd.Start()
+	}
 	for _, f := range theirs {
 		f.Close()
 	}
@@ -99,6 +109,11 @@ func (c Command) start(ctx context.Context) (*process, error) {
 		}
 		return nil, fmt.Errorf("cannot run %s: %w", argv[0], withoutPath(err))
 	}
+	target := p.cmd.Process.Pid
+	if p.cmd.SysProcAttr.Setpgid {
+		target = -target
+	}
+	p.unguard = watchdog.Add(watchdog.Entry{Kill: target})
 	if p.stdin != nil {
 		go func() {
 			_, _ = io.Copy(p.stdin, c.Stdin) // a command need not read all its input
@@ -161,6 +176,7 @@ func (p *process) kill() {
 func (p *process) wait(ctx context.Context) (Exit, error) {
 	stop := context.AfterFunc(ctx, p.kill)
 	err := p.cmd.Wait()
+	p.unguard()
 	killed := !stop()
 	copyErr := p.finishCopies()
 	if p.cmd.ProcessState == nil {

@@ -2,7 +2,9 @@
 package lookup
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,4 +29,28 @@ func Program(name, path, dir string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// Script returns the command line that runs a file under sh, as a shell does with an
+// executable text that has no "#!". err is from the attempt to start the file, in dir.
+// It returns nil if that failed for another reason.
+func Script(err error, file, dir string, args []string) []string {
+	if !errors.Is(err, unix.ENOEXEC) {
+		return nil
+	}
+	seen := file
+	if !filepath.IsAbs(file) {
+		seen = filepath.Join(dir, file)
+	}
+	f, err := os.Open(seen)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	var start [128]byte
+	n, _ := f.Read(start[:]) // an empty file is a script
+	if line, _, _ := bytes.Cut(start[:n], []byte{'\n'}); bytes.IndexByte(line, 0) >= 0 {
+		return nil // a program for another system
+	}
+	return append([]string{"/bin/sh", "--", file}, args...)
 }

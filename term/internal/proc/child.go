@@ -13,6 +13,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/skhost/skhost/term/lookup"
 )
 
 // MarkerVariable is inherited by all of a terminal's descendants, and finds those
@@ -29,21 +31,30 @@ type Command struct {
 	TTY *os.File
 	// Keep lets descendants outlive the child.
 	Keep bool
+	// Spare, if set, makes End leave services running, and is told of each.
+	Spare func(service Info)
 }
 
 // A Child leads a session of its own. Its methods are safe across goroutines.
 type Child struct {
-	Pid    int
-	marker uint64 // of 19 digits, so that no other holds it
-	keep   bool
-	born   time.Time
-	since  uint64   // no descendant has an earlier Info.Start
-	pidfd  *os.File // readable once the child has exited; nil where the system has none
-	done   chan struct{}
+	Pid     int
+	marker  uint64 // of 19 digits, so that no other holds it
+	session int
+	keep    bool
+	spare   func(Info)
+	born    time.Time
+	since   uint64   // no descendant has an earlier Info.Start
+	pidfd   *os.File // readable once the child has exited; nil where the system has none
+	done    chan struct{}
 
 	mu     sync.Mutex
 	reaped bool
 	known  map[int]uint64 // the start of each descendant that was seen, by pid
+	// knownIDs holds their Info.id and the child's own, where the system has one.
+	knownIDs  map[uint64]bool
+	stopGuard func()
+
+	sparedSessions map[int]bool // belongs to End
 }
 
 // leaders holds the pid of each live Child. Their sessions need no search when
@@ -52,7 +63,7 @@ var leaders sync.Map
 
 // Start starts the command. The caller must call Wait.
 func Start(cmd Command) (*Child, error) {
-	c := &Child{marker: 1<<62 | rand.Uint64()>>2, keep: cmd.Keep, born: time.Now(), since: clock(), done: make(chan struct{})}
+	c := &Child{marker: 1<<62 | rand.Uint64()>>2, keep: cmd.Keep, spare: cmd.Spare, born: time.Now(), since: clock(), done: make(chan struct{})}
 	markers := strings.TrimPrefix(os.Getenv(MarkerVariable)+":"+c.markerText(), ":")
 	env := slices.DeleteFunc(slices.Clone(cmd.Env), func(e string) bool { return strings.HasPrefix(e, MarkerVariable+"=") })
 	fd := cmd.TTY.Fd()
@@ -63,9 +74,15 @@ func Start(cmd Command) (*Child, error) {
 		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: true},
 	}
 	defer catchIgnored()()
-	if err := c.start(cmd.Path, cmd.Args, attr); err != nil {
+	err := c.start(cmd.Path, cmd.Args, attr)
+	if script := lookup.Script(err, cmd.Path, cmd.Dir, cmd.Args[1:]); script != nil {
+		err = c.start(script[0], script, attr)
+	}
+	if err != nil {
 		return nil, err
 	}
+	c.session = c.Pid
+	c.guard()
 	leaders.Store(c.Pid, c)
 	return c, nil
 }
@@ -130,7 +147,14 @@ func (c *Child) Wait(exited func(syscall.WaitStatus)) {
 	}
 	leaders.CompareAndDelete(c.Pid, c)
 	exited(status)
-	c.descendants(true)
+	left := c.descendants(true)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(left) > 0 && c.stopGuard != nil {
+		c.guard()
+	} else {
+		c.unguard()
+	}
 }
 
 // Signal sends a signal to the child alone. It returns os.ErrProcessDone once the child has been reaped.

@@ -1,17 +1,50 @@
 package proc
 
 import (
+	"encoding/binary"
 	"iter"
 	"os/signal"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
 func (c *Child) start(path string, args []string, attr *syscall.ProcAttr) (err error) {
-	c.Pid, err = syscall.ForkExec(path, args, attr)
+	if c.Pid, err = syscall.ForkExec(path, args, attr); err == nil {
+		id, _ := uniqueIDs(c.Pid)
+		c.knownIDs = map[uint64]bool{id: true}
+	}
 	return err
+}
+
+// The calls of proc_info.
+const (
+	aboutProcess    = 2 // PROC_INFO_CALL_PIDINFO
+	aboutDescriptor = 3 // PROC_INFO_CALL_PIDFDINFO
+)
+
+// procInfo returns at most size bytes from the system call behind libproc.
+func procInfo(call uintptr, pid int, flavor, arg uintptr, size int) ([]byte, error) {
+	const sysProcInfo = 336
+	buf := make([]byte, size)
+	n, _, errno := syscall.Syscall6(sysProcInfo, call, uintptr(pid), flavor, arg, uintptr(unsafe.Pointer(&buf[0])), uintptr(size))
+	if errno != 0 {
+		return nil, errno
+	}
+	return buf[:n], nil
+}
+
+// uniqueIDs returns the numbers of a process and of the one that forked it, which are never
+// reused, or zeros. They find the daemons among Apple's programs, whose environment is hidden.
+func uniqueIDs(pid int) (id, forkedBy uint64) {
+	const flavor, size = 17, 56 // PROC_PIDUNIQIDENTIFIERINFO, which starts with a UUID
+	info, _ := procInfo(aboutProcess, pid, flavor, 0, size)
+	if len(info) < size {
+		return 0, 0
+	}
+	return binary.NativeEndian.Uint64(info[16:]), binary.NativeEndian.Uint64(info[24:])
 }
 
 // limits returns nothing, since macOS does not show those of another process.
@@ -38,6 +71,8 @@ func Stat(pid int) (Info, error) {
 		info.State = 'Z'
 		return info, nil
 	}
+	info.hasTerminal = k.Eproc.Tdev != -1
+	info.id, info.forkedBy = uniqueIDs(pid)
 	info.Session, err = unix.Getsid(pid)
 	return info, err
 }

@@ -15,8 +15,6 @@ import (
 )
 
 func (c *Child) start(path string, args []string, attr *syscall.ProcAttr) (err error) {
-	pidfd := -1
-	attr.Sys.PidFD = &pidfd
 	if c.Pid, err = syscall.ForkExec(path, args, attr); err != nil {
 		return err
 	}
@@ -25,7 +23,8 @@ func (c *Child) start(path string, args []string, attr *syscall.ProcAttr) (err e
 		// that is inherited and that Linux does not enforce. If that is refused, the variable remains.
 		_ = unix.Prlimit(c.Pid, unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: c.marker, Max: unix.RLIM_INFINITY}, nil)
 	}
-	if pidfd >= 0 {
+	// Asking clone for it would make the start itself fail wherever that is refused, as under qemu-user.
+	if pidfd, err := unix.PidfdOpen(c.Pid, 0); err == nil {
 		_ = unix.SetNonblock(pidfd, true) // if it stays blocking, Wait falls back to wait4
 		c.pidfd = os.NewFile(uintptr(pidfd), "pidfd")
 	}
@@ -118,7 +117,7 @@ func Stat(pid int) (Info, error) {
 	}
 	return Info{
 		Pid: pid, Name: string(data[open+1 : shut]), State: f[0][0],
-		Parent: atoi(f[1]), Group: atoi(f[2]), Session: atoi(f[3]),
+		Parent: atoi(f[1]), Group: atoi(f[2]), Session: atoi(f[3]), hasTerminal: atoi(f[4]) != 0,
 		Threads: atoi(f[17]), Start: uint64(atoi(f[19])), thread: atoi(f[35]) == -1,
 	}, nil
 }

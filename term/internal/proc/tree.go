@@ -20,6 +20,8 @@ type Info struct {
 	Threads                     int
 	Start                       uint64 // with Pid, tells one process from every other
 	thread                      bool   // not the first thread of its process
+	hasTerminal                 bool
+	id, forkedBy                uint64 // on macOS, numbers that outlast the parent; else 0
 }
 
 // Dead reports whether only the exit status is left.
@@ -57,7 +59,8 @@ func (c *Child) descendants(justReaped bool) []Info {
 		grew = false
 		for _, p := range suspects {
 			start, seen := c.known[p.Pid]
-			if !ours[p.Pid] && (seen && start == p.Start || sessions[p.Session] || ours[p.Parent] || first && c.marked(p)) {
+			related := sessions[p.Session] || ours[p.Parent] || p.forkedBy != 0 && c.knownIDs[p.forkedBy]
+			if !ours[p.Pid] && (seen && start == p.Start || related || first && c.marked(p)) {
 				ours[p.Pid], grew = true, true
 				// A server can start a process with our marker in a session that is its own.
 				sessions[p.Session] = sessions[p.Session] || p.Session == p.Pid || p.Session == c.Pid
@@ -69,7 +72,9 @@ func (c *Child) descendants(justReaped bool) []Info {
 		c.known = map[int]uint64{}
 	}
 	for _, p := range found {
-		c.known[p.Pid] = p.Start
+		if c.known[p.Pid] = p.Start; c.knownIDs != nil {
+			c.knownIDs[p.id] = true
+		}
 	}
 	return found
 }
@@ -102,11 +107,16 @@ func (c *Child) finished() bool {
 // End ends the child and its descendants in bounded time: hangUp, which must close
 // the terminal, and SIGHUP; then SIGTERM; then SIGKILL. The error names any that are left.
 func (c *Child) End(hangUp func()) error {
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.unguard()
+	}()
 	if c.finished() {
 		hangUp()
 		return nil
 	}
-	left := c.descendants(false) // before parents die and the links to them are lost
+	left := c.withoutServices(c.descendants(false)) // before parents die and the links to them are lost
 	hangUp()
 	steps := []struct {
 		signal syscall.Signal
@@ -133,7 +143,7 @@ func (c *Child) End(hangUp func()) error {
 		if c.finished() {
 			return nil
 		}
-		if left = c.descendants(false); exited && len(left) == 0 {
+		if left = c.withoutServices(c.descendants(false)); exited && len(left) == 0 {
 			return nil
 		}
 		if refused {
