@@ -188,6 +188,8 @@ func (c *call) awaitListener(grace time.Duration, wait func(context.Context) err
 	switch unanswered := errors.Is(err, spool.ErrNotClaimed) || errors.Is(err, spool.ErrNoReply); {
 	case errors.Is(err, spool.ErrTooLarge):
 		return c.misuse(err)
+	case errors.Is(err, spool.ErrEnded):
+		return &Error{Kind: term.KindExited, Message: err.Error(), Err: err}
 	case !unanswered:
 		return err
 	case errors.Is(err, context.Canceled):

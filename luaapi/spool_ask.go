@@ -55,6 +55,13 @@ func askingClasses() []class {
 			fieldOf("surface", "string", "read, waitfor: the text of the screen.", func(_ *API, r spool.Reply) lua.LValue { return lua.LString(r.Surface) }),
 			fieldOf("matched", "boolean", "waitfor: the text was found.", func(_ *API, r spool.Reply) lua.LValue { return lua.LBool(r.Matched) }),
 			fieldOf("reason", `"contains"|"settled"|"timeout"|nil`, "waitfor: why it ended.", func(_ *API, r spool.Reply) lua.LValue { return orNil(lua.LString(r.Reason)) }),
+			fieldOf("state", `"waiting"|"busy"|"unknown"|"exited"|nil`, "read, waitfor: what the program is doing, if the listener is skhost.", func(_ *API, r spool.Reply) lua.LValue { return orNil(lua.LString(r.State)) }),
+			fieldOf("exit_status", "integer?", "Once it has exited: its code, or 128 plus the signal.", func(_ *API, r spool.Reply) lua.LValue {
+				if r.ExitStatus == nil {
+					return lua.LNil
+				}
+				return lua.LNumber(*r.ExitStatus)
+			}),
 		},
 	}, {
 		name: "Outcome", help: "A table that says how an action went.",
@@ -179,10 +186,17 @@ func launch(c *call) error {
 		return err
 	}
 	c.t, p.launched = t, t
-	path, err := (&spool.Publisher{Dir: p.Dir}).Push(probe)
-	if err == nil {
-		err = c.awaitListener(0, func(ctx context.Context) error { return spool.WaitClaimed(ctx, path) })
-	}
+	err = c.awaitListener(0, func(ctx context.Context) error {
+		for {
+			path, err := (&spool.Publisher{Dir: p.Dir}).Push(probe)
+			if err == nil {
+				err = spool.WaitClaimed(ctx, path)
+			}
+			if !errors.Is(err, spool.ErrEnded) { // which is about the listener before this one
+				return err
+			}
+		}
+	})
 	if err == nil {
 		return c.push(c.TerminalValue(t))
 	}

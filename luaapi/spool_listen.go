@@ -107,16 +107,23 @@ func startListener(c *call) error {
 	if exit, exited := t.Exit(); exited {
 		return &Error{Kind: term.KindExited, Message: fmt.Sprintf("cannot listen: %s %v", t.Name(), exit), Screen: t.Screen()}
 	}
-	w, err := a.watchSpool(c.text("dir"), spool.Options{Lock: "t:listen: " + t.Name(), ReplyDir: a.replyDir()})
+	delay, err := listen.ParseEnterDelay(a.getenv(spool.GhosttyEnterDelayEnv))
+	if err != nil {
+		return usagef("$%s: %v", spool.GhosttyEnterDelayEnv, err)
+	}
+	w, err := a.watchSpool(c.text("dir"), spool.Options{Lock: "t:listen: " + t.Name(), NewProgram: true, ReplyDir: a.replyDir()})
 	if err != nil {
 		return err
+	}
+	if w.Notice() != "" {
+		a.warn(errors.New(w.Notice()))
 	}
 	l := &listener{watcher: w, served: make(chan struct{})}
 	forget := a.atEnd(l.close)
 	go func() {
 		defer close(l.served)
 		defer forget()
-		_ = listen.Serve(context.Background(), w, t, a.warn) // its only error is the context's
+		_ = listen.Serve(context.Background(), w, t, listen.Options{Report: a.warn, EnterDelay: delay}) // its only error is the context's
 	}()
 	return c.push(a.object("Listener", l))
 }

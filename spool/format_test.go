@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 	"unicode/utf8"
+
+	"github.com/skhost/skhost/term/key"
 )
 
 func TestLines(t *testing.T) {
@@ -125,7 +127,14 @@ func FuzzRequest(f *testing.F) {
 		if err == nil && !strings.ContainsAny(text, "\r\n") {
 			lines, err := r.Encode()
 			must(t, err)
-			if back, err := ParseRequest(wire(t, lines...)[0]); err != nil || back != r {
+			back, err := ParseRequest(wire(t, lines...)[0])
+			if r.Verb == Key { // which is spelled anew
+				was, _ := key.Parse(r.Text)
+				if now, _ := key.Parse(back.Text); now.Physical() == was.Physical() || back.Text == was.Text() {
+					back.Verb, back.Text = r.Verb, r.Text
+				}
+			}
+			if err != nil || back != r {
 				t.Fatalf("%+v came back as %+v, %v", r, back, err)
 			}
 		}
@@ -171,4 +180,24 @@ func FuzzAction(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestKeysAreSpelledAsTheForkTakesThem(t *testing.T) {
+	for chord, want := range map[string]string{
+		"ctrl+c": "KEY:ctrl+key_c", "q": "KEY:key_q", "Q": "KEY:shift+key_q", "?": "KEY:shift+slash", "alt+1": "KEY:alt+digit_1",
+		"Return ": "KEY:enter", " ": "KEY:space", "up": "KEY:arrow_up", "pgdn": "KEY:page_down", "é": "TEXT:é",
+		"kp_enter": "KEY:numpad_enter", "kp_1": "KEY:numpad_1", "ctrl+left_bracket": "KEY:ctrl+bracket_left",
+		"grave_accent": "KEY:backquote", "apostrophe": "KEY:quote", "zero": "KEY:digit_0", "left_super": "KEY:meta_left",
+	} {
+		if lines, err := (Request{Verb: Key, Text: chord}).Encode(); err != nil || lines[0] != want {
+			t.Errorf("%q: got %q, %v; want %q", chord, lines, err, want)
+		}
+	}
+}
+
+func TestAFileWithCRLineEnds(t *testing.T) {
+	jobs := parseJobs(&File{Data: []byte("TEXT:ls\rKEY:enter \r")})
+	if len(jobs) != 2 || jobs[0].Text != "ls" || jobs[1].Request != (Request{Verb: Key, Text: "enter"}) || jobs[1].err != nil {
+		t.Errorf("got %+v", jobs)
+	}
 }

@@ -70,7 +70,7 @@ func (in *inbox) claim() (*File, error) {
 	}
 	data, err := in.dir.read(claimed, MaxFileSize)
 	if err != nil {
-		aside := fmt.Sprintf(".rejected-%s-%.40s", uniqueName(), name)
+		aside := asideName(name)
 		if in.dir.rename(claimed, aside) != nil {
 			aside = claimed
 		}
@@ -79,6 +79,11 @@ func (in *inbox) claim() (*File, error) {
 	_ = in.dir.remove(claimed) // one that stays is never input, and is swept
 	return &File{Path: in.dir.path(name), Data: data}, nil
 }
+
+const asidePrefix = ".rejected-"
+
+// asideName returns a name under which a file is kept, and is not input.
+func asideName(name string) string { return fmt.Sprintf("%s%s-%.40s", asidePrefix, uniqueName(), name) }
 
 // sweep removes the temporary files that killed processes left behind.
 func (in *inbox) sweep() {

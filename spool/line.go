@@ -22,11 +22,15 @@ type File struct {
 }
 
 // Lines yields each line that is not empty, with its number from 1. A byte
-// order mark and the CRs that end a line are dropped, and nothing else is.
+// order mark and the CRs that end a line are dropped, and nothing else is. In a
+// file without any LF, each CR ends a line.
 func (f *File) Lines() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		number := 0
-		for line := range strings.Lines(strings.TrimPrefix(string(f.Data), "\ufeff")) {
+		number, text := 0, strings.TrimPrefix(string(f.Data), "\ufeff")
+		if !strings.Contains(text, "\n") {
+			text = strings.ReplaceAll(text, "\r", "\n")
+		}
+		for line := range strings.Lines(text) {
 			number++
 			if line = strings.TrimRight(line, "\r\n"); line != "" && !yield(number, line) {
 				return

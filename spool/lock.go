@@ -46,6 +46,9 @@ func Listener(dir string) (Owner, error) {
 	return Owner{}, err
 }
 
+// errDeadLock says that a listener left without removing its lock.
+var errDeadLock = fmt.Errorf("%w any more", ErrNoListener)
+
 func lockHolder(d *folder) (Owner, error) {
 	f, err := d.open(lockName, unix.O_RDONLY)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ELOOP) {
@@ -56,8 +59,14 @@ func lockHolder(d *folder) (Owner, error) {
 	defer f.Close()
 	var record lockRecord
 	data, err := readAll(f, MaxFileSize)
-	if err != nil || json.Unmarshal(data, &record) != nil || record.PID <= 0 || !record.live(f) {
+	if err != nil || json.Unmarshal(data, &record) != nil || record.PID <= 0 {
 		return Owner{}, ErrNoListener
+	}
+	if !record.live(f) {
+		if !inPlace(d, f) { // it was let go since it was opened
+			return Owner{}, ErrNoListener
+		}
+		return Owner{}, errDeadLock
 	}
 	return record.Owner, nil
 }
@@ -110,10 +119,12 @@ func takeLock(d *folder, name string) (*lock, error) {
 }
 
 // inPlace reports whether the lock file is still ours.
-func (l *lock) inPlace() bool {
+func (l *lock) inPlace() bool { return inPlace(l.dir, l.file) }
+
+func inPlace(d *folder, lockFile *os.File) bool {
 	var held, named unix.Stat_t
-	return unix.Fstat(int(l.file.Fd()), &held) == nil &&
-		unix.Fstatat(l.dir.fd, lockName, &named, unix.AT_SYMLINK_NOFOLLOW) == nil && held.Ino == named.Ino
+	return unix.Fstat(int(lockFile.Fd()), &held) == nil &&
+		unix.Fstatat(d.fd, lockName, &named, unix.AT_SYMLINK_NOFOLLOW) == nil && held.Ino == named.Ino
 }
 
 func (l *lock) release() {

@@ -14,6 +14,7 @@ type notifier struct {
 	events   *fsnotify.Watcher // nil if the user has run out of them
 	stopped  chan struct{}
 	watching bool // if not, the directory has to be polled
+	resting  bool // the watch is off until the directory is empty
 }
 
 func newNotifier() *notifier {
@@ -48,12 +49,18 @@ func (n *notifier) forward() {
 	}
 }
 
+// rest drops the watch. A backlog needs none, and kqueue's opens every file of
+// the directory and lists them all again at each change.
+func (n *notifier) rest(path string) {
+	if n.watching {
+		_ = n.events.Remove(path) // fails if the kernel has dropped the watch
+	}
+	n.watching, n.resting = false, true
+}
+
 // watch follows the directory that is at path now.
 func (n *notifier) watch(path string) {
-	if n.events != nil {
-		_ = n.events.Remove(path) // fails if the kernel has dropped the old watch
-		n.watching = n.events.Add(path) == nil
-	}
+	n.watching, n.resting = n.events != nil && n.events.Add(path) == nil, false
 }
 
 func (n *notifier) close() error {

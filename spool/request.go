@@ -32,8 +32,9 @@ type Request struct {
 	Verb Verb
 	Text string // the text, the chord, or what to wait for
 
-	Lines int  // Read: only this many last lines; 0 for the screen
-	All   bool // Read: the scrollback too
+	Lines   int  // Read: only this many last lines; 0 for the screen
+	All     bool // Read: the scrollback too
+	Drawing bool // Read: the screen with its styles too. Only skhost's listeners know this
 
 	Timeout time.Duration // WaitFor: when to give up. 0 is sent as DefaultTimeout, and never parsed
 	Settle  time.Duration // WaitFor: the stillness that ends the wait; 0 for none
@@ -55,14 +56,16 @@ func ParseRequest(line string) (Request, error) {
 	case (prefix == "TEXT" || prefix == "KEY" || prefix == "PROMPT") && colon:
 		r.Verb, r.Text = Verb(strings.ToLower(prefix)), payload
 		if r.Verb == Key {
-			bad = checkChord(payload)
+			r.Text = trimChord(payload)
+			_, bad = parseChord(r.Text)
 		}
 	}
 	return r, cmp.Or(err, bad)
 }
 
 func (r *Request) parseRead(payload string) error {
-	if r.All = payload == "all"; r.All || payload == "" {
+	payload = strings.TrimSpace(payload)
+	if r.All, r.Drawing = payload == "all", payload == "drawing"; r.All || r.Drawing || payload == "" {
 		return nil
 	}
 	n, err := strconv.ParseUint(payload, 10, 31)
@@ -87,12 +90,32 @@ func (r *Request) parseWaitFor(payload string) error {
 	return nil
 }
 
-func checkChord(chord string) error {
-	if chord == "" || strings.ContainsAny(chord, "\r\n") {
-		return fmt.Errorf("KEY takes one chord, such as ctrl+c, not %.40q", chord)
+// trimChord removes the blanks around a chord, unless one of them is its key.
+func trimChord(chord string) string {
+	if _, err := key.Parse(chord); err == nil {
+		return chord
 	}
-	_, err := key.Parse(chord)
-	return err
+	return strings.Trim(chord, " \t")
+}
+
+func parseChord(chord string) (key.Chord, error) {
+	if chord == "" || strings.ContainsAny(chord, "\r\n") {
+		return key.Chord{}, fmt.Errorf("KEY takes one chord, such as ctrl+c, not %.40q", chord)
+	}
+	return key.Parse(chord)
+}
+
+// keyLine names the key by its place on the keyboard, since the Ghostty fork drops any other.
+func keyLine(spelling string) (string, error) {
+	spelling = trimChord(spelling)
+	chord, err := parseChord(spelling)
+	switch {
+	case chord.Physical() != "":
+		spelling = chord.Physical()
+	case chord.Text() != "":
+		return "TEXT:" + chord.Text(), err
+	}
+	return "KEY:" + spelling, err
 }
 
 // Encode returns the lines that carry r. Each line break in typed text becomes
@@ -106,11 +129,14 @@ func (r Request) Encode() (lines []string, err error) {
 	case Text, Prompt:
 		lines = r.typedLines()
 	case Key:
-		lines, err = []string{"KEY:" + r.Text}, checkChord(r.Text)
+		lines = make([]string, 1)
+		lines[0], err = keyLine(r.Text)
 	case Read:
 		switch lines = []string{"READ"}; {
 		case r.Lines < 0:
 			err = fmt.Errorf("cannot read %d lines", r.Lines)
+		case r.Drawing:
+			lines[0] += ":drawing"
 		case r.All:
 			lines[0] += ":all"
 		case r.Lines > 0:

@@ -62,7 +62,7 @@ func (p *Publisher) Do(ctx context.Context, actions ...Action) (Results, error) 
 		return nil, err
 	}
 	var results Results
-	err = awaitAnswer(ctx, path, resultPath(path), &results)
+	err = awaitAnswer(ctx, path, resultPath(path), &results, nil)
 	return results, err
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 )
@@ -13,8 +12,8 @@ import (
 // maxWaiting bounds the files held back by a WaitFor. Past it, the spool waits.
 const maxWaiting = 256
 
-// A RequestHandler carries out one request. It fills in only Surface for a Read,
-// and Surface and Reason for a WaitFor, whose Timeout it must keep itself.
+// A RequestHandler carries out one request. It fills in only what describes the program
+// and its screen, and Reason for a WaitFor, whose Timeout it must keep itself.
 type RequestHandler func(ctx context.Context, r Request) (Reply, error)
 
 // ServeRequests runs Ghostty-format files through handle, and writes the replies
@@ -139,19 +138,7 @@ func (s *requestServer) run(ctx context.Context, j job) {
 	if j.ID == "" {
 		return
 	}
-	reply.ID, reply.Verb, reply.OK = j.ID, j.Verb, j.err == nil
-	switch {
-	case j.err != nil:
-		reply.Error = j.err.Error()
-	case j.Verb.isInput():
-		reply.Delivered = true
-	case j.Verb == WaitFor:
-		reply.Matched = reply.Reason == ReasonContains || j.Text != "" && strings.Contains(reply.Surface, j.Text)
-		reply.ElapsedMS = time.Since(start).Milliseconds()
-	case reply.Surface != "":
-		reply.Lines = strings.Count(strings.TrimSuffix(reply.Surface, "\n"), "\n") + 1
-	}
-	if err := s.watcher.writeReply(reply); err != nil {
+	if err := s.watcher.writeReply(reply.completed(j.Request, j.err, time.Since(start))); err != nil {
 		s.watcher.report(&LineError{j.file.path, j.line, fmt.Errorf("cannot reply: %w", err)})
 	}
 }

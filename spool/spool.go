@@ -25,9 +25,10 @@ const MaxFileSize = 1 << 20
 // The environment variables that the programs on either end agree on. Only
 // [VSCodeDir] reads one; everything else in this package takes a path.
 const (
-	GhosttyDirEnv      = "GHOSTTY_SENDKEYS_DIR"
-	GhosttyReplyDirEnv = "GHOSTTY_SENDKEYS_RESP_DIR"
-	VSCodeDirEnv       = "VSCODE_SENDKEYS_DIR"
+	GhosttyDirEnv        = "GHOSTTY_SENDKEYS_DIR"
+	GhosttyReplyDirEnv   = "GHOSTTY_SENDKEYS_RESP_DIR"
+	GhosttyEnterDelayEnv = "GHOSTTY_SENDKEYS_ENTER_DELAY_MS"
+	VSCodeDirEnv         = "VSCODE_SENDKEYS_DIR"
 )
 
 // The files in which command-line producers collect lines; see [Publisher].

@@ -15,6 +15,8 @@ const (
 	rescanEvery = 250 * time.Millisecond
 	// pollEvery is the pace when no events can come at all.
 	pollEvery = 25 * time.Millisecond
+	// backlog is how many waiting files make the events about them a burden.
+	backlog = 32
 )
 
 // A Format is one of the two spool conventions.
@@ -34,6 +36,10 @@ type Options struct {
 	// Lock, if set, makes the watcher hold the spool's lock under this name
 	// until it is closed; see [Listener].
 	Lock string
+
+	// NewProgram, with Lock, says that the input goes to a program that no earlier listener had.
+	// What was published for one that has ended is then set aside; see [Watcher.Notice].
+	NewProgram bool
 
 	// ReplyDir is where ServeRequests puts replies, if not in responses/ in the spool.
 	ReplyDir string
@@ -55,6 +61,7 @@ type Watcher struct {
 	notifier *notifier
 	closed   chan struct{}
 	reportMu sync.Mutex
+	notice   string
 
 	mu       sync.Mutex
 	inbox    *inbox      // nil while there is no usable directory
@@ -79,6 +86,14 @@ func Watch(dir string, options Options) (*Watcher, error) {
 		return nil, err
 	}
 	w := &Watcher{path: path, options: options, notifier: newNotifier(), closed: make(chan struct{})}
+	var left leftovers
+	takesOver := options.NewProgram && options.Lock != ""
+	if takesOver {
+		if d, err := w.openSpool(); err == nil { // attach reports a failure
+			left = findLeftovers(d)
+			d.Close()
+		}
+	}
 	if err = w.attach(); err == nil && options.ReplyDir != "" {
 		var replies *folder
 		if replies, err = w.openReplies(); err == nil {
@@ -88,6 +103,9 @@ func Watch(dir string, options Options) (*Watcher, error) {
 	if err != nil {
 		w.Close()
 		return nil, err
+	}
+	if takesOver {
+		w.takeOver(left)
 	}
 	return w, nil
 }
@@ -151,7 +169,14 @@ func (w *Watcher) step() (file *File, pause time.Duration, err error) {
 				return file, 0, err
 			}
 		} else if err = w.inbox.scan(); err == nil {
-			if len(w.inbox.ready)+len(w.inbox.seen) > 0 {
+			switch waiting := len(w.inbox.ready) + len(w.inbox.seen); {
+			case waiting >= backlog:
+				w.notifier.rest(w.path)
+				return nil, 0, nil
+			case waiting > 0:
+				return nil, 0, nil
+			case w.notifier.resting:
+				w.notifier.watch(w.path)
 				return nil, 0, nil
 			}
 			if w.trouble = ""; !w.notifier.watching {
@@ -183,7 +208,7 @@ func (w *Watcher) attach() error {
 		if err != nil {
 			return err
 		}
-		w.notifier.watch(w.path)
+		w.notifier.rest(w.path)
 		w.inbox, w.info = &inbox{dir: dir, format: w.options.Format}, info
 		w.inbox.sweep()
 	}

@@ -219,6 +219,8 @@ func TestNextEnds(t *testing.T) {
 func TestWatchesWithoutEvents(t *testing.T) {
 	dir := newSpool(t)
 	w, _ := watch(t, dir, Options{})
+	_, err := w.Poll(t.Context())
+	must(t, err)
 	must(t, w.notifier.events.Remove(dir)) // as on a network file system
 	files := collect(t, w)
 	for _, name := range []string{"one", "two"} {

@@ -28,6 +28,7 @@ send LINE      add and push
 prompt TEXT    type the text and Enter, and print the reply
 read           print the screen as JSON; also spelled gettext
 waitfor        wait for --contains TEXT, or for --settle-ms of stillness
+screenshot PATH  save the screen of skhost serve as .png, .svg, .html, .ansi or .txt
 
 Flags may stand anywhere. After "VERB --", every word is text.
 Exit status: 1 for an error, 2 if no reply came in time.`,
@@ -41,6 +42,7 @@ Exit status: 1 for an error, 2 if no reply came in time.`,
 			&cli.StringFlag{Name: "contains", Usage: "waitfor: the `TEXT` to wait for"},
 			&cli.Uint64Flag{Name: "settle-ms", Usage: "waitfor: also stop after `MS` of stillness", DefaultText: "never"},
 			&cli.Uint64Flag{Name: "timeout-ms", Usage: "give up after `MS`", Value: uint64(spool.DefaultTimeout.Milliseconds())},
+			&cli.UintFlag{Name: "pid", Usage: "screenshot: the fork's window, which is not needed here", Hidden: true},
 		},
 		SkipFlagParsing: true,
 		HideHelpCommand: true,
@@ -56,6 +58,7 @@ Exit status: 1 for an error, 2 if no reply came in time.`,
 				{"read", false, nil, sendkeysRead},
 				{"gettext", false, nil, sendkeysRead},
 				{"waitfor", false, nil, sendkeysWaitFor},
+				{"screenshot", true, []string{"pid", "resp-dir", "timeout-ms"}, sendkeysScreenshot},
 			})
 		},
 	}
@@ -114,7 +117,19 @@ func sendkeysStage(c *cli.Context, r spool.Request) error {
 	if err != nil {
 		return err
 	}
-	return stageLines(c, p, lines...)
+	if err := p.Add(lines...); err != nil {
+		return err
+	}
+	printProduced(c, "staged", asGiven(r, lines)...)
+	return nil
+}
+
+// asGiven returns the lines of a request as the fork's client prints them, with a key as it was spelled.
+func asGiven(r spool.Request, lines []string) []string {
+	if r.Verb == spool.Key {
+		return []string{"KEY:" + r.Text}
+	}
+	return lines
 }
 
 func sendkeysSend(c *cli.Context, words []string) error {
@@ -129,24 +144,32 @@ func sendkeysSend(c *cli.Context, words []string) error {
 	if err != nil {
 		return err
 	}
-	return sendkeysPush(c, lines)
+	return sendkeysPublish(c, lines, asGiven(r, lines))
 }
 
-func sendkeysPush(c *cli.Context, lines []string) error {
+func sendkeysPush(c *cli.Context, _ []string) error {
 	if sendkeysWaits(c) {
 		// Empty text types nothing, and is answered after the lines before it.
 		return sendkeysAsk(c, spool.GhosttyStaging, spool.Request{Verb: spool.Text})
 	}
+	return sendkeysPublish(c, nil, nil)
+}
+
+func sendkeysPublish(c *cli.Context, lines, shown []string) error {
 	p, err := sendkeysPublisher(c, spool.GhosttyStaging)
 	if err != nil {
 		return err
 	}
+	_, ended := spool.Ended(p.Dir)
 	path, err := p.Push(lines...)
 	if err != nil {
 		return err
 	}
-	printProduced(c, "staged", lines...)
+	printProduced(c, "staged", shown...)
 	printProduced(c, "pushed", path)
+	if ended != nil {
+		report(fmt.Errorf("warning: %w; skhost will not type this into another", ended))
+	}
 	return nil
 }
 

@@ -104,14 +104,23 @@ func flagMilliseconds(c *cli.Context, name string) time.Duration {
 	return time.Duration(min(c.Uint64(name), 1e12)) * time.Millisecond
 }
 
-// printAnswer runs ask with a deadline and prints what it returns as JSON.
-func printAnswer[T any](c *cli.Context, patience time.Duration, indent string, ask func(context.Context) (T, error)) (T, error) {
+// awaitAnswer runs ask with a deadline.
+func awaitAnswer[T any](c *cli.Context, patience time.Duration, ask func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(c.Context, patience)
 	defer cancel()
 	answer, err := ask(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return answer, cli.Exit(fmt.Sprintf("timed out after %v: %v", patience, err), 2)
-	} else if err != nil {
+		err = cli.Exit(fmt.Sprintf("timed out after %v: %v", patience, err), 2)
+	} else if errors.Is(err, spool.ErrEnded) {
+		err = cli.Exit(fmt.Sprintf("no reply can come: %v", err), 2)
+	}
+	return answer, err
+}
+
+// printAnswer is awaitAnswer, and prints the answer as JSON.
+func printAnswer[T any](c *cli.Context, patience time.Duration, indent string, ask func(context.Context) (T, error)) (T, error) {
+	answer, err := awaitAnswer(c, patience, ask)
+	if err != nil {
 		return answer, err
 	}
 	out := json.NewEncoder(c.App.Writer)

@@ -45,6 +45,10 @@ Exit status: the program's; 127 or 126 if it cannot be found or run; 1 if the sp
 			&cli.StringFlag{Name: "resp-dir", Usage: "the `DIR` of replies, if not responses/ in the spool", EnvVars: []string{spool.GhosttyReplyDirEnv}},
 			&cli.IntFlag{Name: "cols", Usage: "the screen's width, `N` columns", Value: 80},
 			&cli.IntFlag{Name: "rows", Usage: "the screen's height, `N` rows", Value: 24},
+			&cli.StringFlag{
+				Name: "enter-delay-ms", Usage: "pause `MS` between the text of a prompt and its Enter",
+				DefaultText: "250, unless the program reads lines", EnvVars: []string{spool.GhosttyEnterDelayEnv},
+			},
 			&cli.BoolFlag{Name: "detach", Usage: "serve in the background, and print the server's pid once the spool is watched", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "attach", Usage: "show the program in this terminal, and type into it too", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "stop", Usage: "end the server of this spool, and wait for it", DisableDefaultText: true},
@@ -65,7 +69,14 @@ func runServe(c *cli.Context) error {
 	case c.Bool("detach"):
 		return detachServer(c)
 	}
-	return serve(c, func() {})
+	return serve(c, printNotice)
+}
+
+// printNotice says what became of the input that a server found in its spool.
+func printNotice(notice string) {
+	if notice != "" {
+		report(errors.New(notice))
+	}
 }
 
 func checkServeUsage(c *cli.Context) error {
@@ -83,16 +94,19 @@ func checkServeUsage(c *cli.Context) error {
 	case c.Bool("attach") && !xterm.IsTerminal(syscall.Stdin):
 		return errors.New("--attach needs a terminal on standard input")
 	}
+	if _, err := listen.ParseEnterDelay(c.String("enter-delay-ms")); err != nil {
+		return err
+	}
 	return vt.CheckSize(c.Int("cols"), c.Int("rows"))
 }
 
 // serve runs the program until it exits or a signal comes. It calls started once
-// the spool is watched and the program is up.
-func serve(c *cli.Context, started func()) (err error) {
+// the spool is watched and the program is up, with the watcher's notice.
+func serve(c *cli.Context, started func(notice string)) (err error) {
 	ctx, argv, report := c.Context, c.Args().Slice(), serverReporter(c)
 	// The lock comes first, so that a second server starts no program, and after a
 	// signal it goes last, so that --stop returns only when the program has gone.
-	w, err := spool.Watch(c.String("dir"), spool.Options{Lock: serverName + argv[0], ReplyDir: c.String("resp-dir"), Report: report})
+	w, err := spool.Watch(c.String("dir"), spool.Options{Lock: serverName + argv[0], NewProgram: true, ReplyDir: c.String("resp-dir"), Report: report})
 	if _, missing := os.Lstat(c.String("dir")); err != nil && errors.Is(missing, fs.ErrNotExist) {
 		return fmt.Errorf("%w; make it with mkdir -m 700", err)
 	} else if err != nil {
@@ -107,13 +121,17 @@ func serve(c *cli.Context, started func()) (err error) {
 		if closing := t.Close(); closing != nil {
 			report(closing)
 		}
+		listen.End(w, t)
 	}()
+	options := listen.Options{Report: report}
+	options.EnterDelay, _ = listen.ParseEnterDelay(c.String("enter-delay-ms")) // checkServeUsage has passed it
 
 	if c.Bool("attach") {
-		err = serveAttached(ctx, w, t, report)
+		started(w.Notice())
+		err = serveAttached(ctx, w, t, options)
 	} else if err = awaitStart(ctx, t); err == nil {
-		started()
-		err = listen.Serve(ctx, w, t, report)
+		started(w.Notice())
+		err = listen.Serve(ctx, w, t, options)
 	}
 	if exit, exited := t.Exit(); err == nil && exited && exit.Status() != 0 {
 		return cli.Exit("", exit.Status())
@@ -142,7 +160,7 @@ func spawnServed(c *cli.Context) (*term.Terminal, error) {
 	return nil, cli.Exit(err, 126)
 }
 
-// awaitStart explains a program that fails at once, whose screen nobody could read afterwards.
+// awaitStart explains a program that fails at once.
 func awaitStart(ctx context.Context, t *term.Terminal) error {
 	_, _, _ = t.Settle(ctx, term.SettleOptions{Timeout: startWindow}) // a busy program has started too
 	exit, exited := t.Exit()
@@ -154,12 +172,12 @@ func awaitStart(ctx context.Context, t *term.Terminal) error {
 }
 
 // serveAttached serves the spool for as long as the person's terminal lasts.
-func serveAttached(ctx context.Context, w *spool.Watcher, t *term.Terminal, report func(error)) error {
+func serveAttached(ctx context.Context, w *spool.Watcher, t *term.Terminal, options listen.Options) error {
 	served := make(chan error)
-	go func() { served <- listen.Serve(ctx, w, t, report) }()
+	go func() { served <- listen.Serve(ctx, w, t, options) }()
 	err := t.Interact(ctx, term.InteractOptions{NoEscape: true})
 	if ctx.Err() == nil {
-		w.Close()
+		listen.End(w, t)
 	}
 	return cmp.Or(err, <-served)
 }

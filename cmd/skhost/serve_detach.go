@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -15,9 +16,9 @@ import (
 
 const (
 	// detachedEnv tells a copy of skhost that it is the server which --detach started.
-	// It then has a pipe as descriptor 3, on which it writes startedWord or why it failed.
+	// It then has a pipe as descriptor 3, on which it writes startedWord and any notice, or why it failed.
 	detachedEnv = "SKHOST_DETACHED"
-	startedWord = "started"
+	startedWord = "started:"
 )
 
 // detachServer runs the same command line again in a session of its own, and
@@ -44,7 +45,8 @@ func detachServer(c *cli.Context) error {
 	}
 	keep := context.AfterFunc(c.Context, func() { _ = server.Process.Signal(syscall.SIGTERM) })
 	said, _ := io.ReadAll(news) // a failure to read is a failure to start
-	if string(said) == startedWord && keep() {
+	if notice, started := strings.CutPrefix(string(said), startedWord); started && keep() {
+		printNotice(notice)
 		_, err := fmt.Fprintln(c.App.Writer, server.Process.Pid)
 		return err
 	}
@@ -77,7 +79,7 @@ func serveDetached(c *cli.Context) error {
 	}
 	err := os.Unsetenv(detachedEnv)
 	if err == nil {
-		err = serve(c, func() { say(startedWord) })
+		err = serve(c, func(notice string) { say(startedWord + notice) })
 	}
 	if err != nil {
 		say(err.Error())

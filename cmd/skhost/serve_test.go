@@ -16,6 +16,7 @@ import (
 
 	"github.com/skhost/skhost/spool"
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/termtest"
 )
 
 func TestServeScripts(t *testing.T) { runScripts(t, "testdata/serve") }
@@ -99,11 +100,67 @@ func TestServeExplainsAFailedStart(t *testing.T) {
 	s.sh(`skhost serve --detach -- sh -c 'echo no config; exit 5'`, 5, "sh exited with code 5 as it started\n  no config")
 }
 
+func TestServeKeepsTheLastScreen(t *testing.T) {
+	s := newServed(t)
+	s.sh(`skhost serve --detach -- sh -c 'read x; echo "bye $x"; exit 3'; skhost sendkeys read`, 0, `"verb": "read"`)
+	s.sh(`skhost sendkeys prompt now; skhost sendkeys waitfor --contains never`, 1, "sh exited with code 3 before it showed")
+	s.sh(`skhost sendkeys read`, 0, `"surface": "now\nbye now",`+"\n"+`  "state": "exited",`+"\n"+`  "exit_status": 3`)
+	s.sh(`skhost sendkeys read --lines 1`, 0, `"surface": "bye now"`)
+	s.sh(`skhost sendkeys waitfor --contains bye`, 0, `"matched": true`)
+	s.sh(`skhost sendkeys screenshot last.txt --pid 1 && cat last.txt`, 0, "screenshot: last.txt\nnow\nbye now")
+	s.sh(`skhost sendkeys prompt 'touch ran'`, 1, "cannot type: sh exited with code 3")
+}
+
+func TestInputForOneProgramNeverReachesTheNext(t *testing.T) {
+	s := newServed(t)
+	s.sh(`skhost sendkeys send 'PROMPT:touch first'; skhost serve --detach -- sh`, 0, "running 1 file of input")
+	s.sh(`skhost sendkeys prompt 'echo $((6*7))'; skhost sendkeys waitfor --contains 42; skhost serve --stop; test -e first`, 0, "")
+	s.sh(`skhost sendkeys send 'PROMPT:touch second'`, 0, "warning: the program behind the spool has ended")
+	s.sh(`skhost serve --detach -- sh`, 0, "set aside 1 file of input")
+	s.sh(`skhost sendkeys prompt 'echo $((6*7))'; skhost sendkeys waitfor --contains 42; test ! -e second && cat spool/.rejected-*`, 0, "touch second")
+}
+
+func TestAClientHearsThatItsServerWasKilled(t *testing.T) {
+	s := newServed(t)
+	server := s.spawn("exec skhost serve -- sh")
+	s.sh(`skhost sendkeys read`, 0, "")
+	client := s.spawn(`skhost sendkeys type 'echo in hand'; skhost sendkeys push; exec skhost sendkeys waitfor --contains never --timeout-ms 600000`)
+	s.sh(`skhost sendkeys waitfor --contains 'in hand'`, 0, `"matched": true`)
+	s.must(server.Signal(syscall.SIGKILL))
+	_, err := client.Expect(t.Context(), term.Text("its listener was killed"))
+	s.must(err)
+	s.sh(`skhost sendkeys read --timeout-ms 600000`, 2, "its listener was killed")
+	s.sh(`skhost sendkeys send 'PROMPT:touch ran'; skhost serve --detach -- sh`, 0, "set aside 1 file")
+}
+
+func TestReadSaysThatTheProgramIsBusy(t *testing.T) {
+	s := newServed(t)
+	s.sh(`skhost serve --detach -- sh -c 'while :; do :; done'; skhost sendkeys read; skhost serve --stop`, 0, `"state": "busy"`)
+}
+
+// The program takes an Enter that comes within 0.1 s of text for part of a paste, as agents' TUIs do.
+func TestPromptPausesBeforeEnter(t *testing.T) {
+	termtest.Need(t, "python3")
+	s := newServed(t)
+	s.must(os.WriteFile(filepath.Join(s.home, "tui.py"), []byte(`import os, time, tty
+tty.setraw(0)
+os.write(1, b"ready ")
+while True:
+    before = time.time()
+    if os.read(0, 1) == b"\r":
+        os.write(1, b"submitted " if time.time() - before > 0.1 else b"pasted ")
+`), 0o600))
+	s.sh(`skhost serve --detach -- python3 tui.py; skhost sendkeys waitfor --contains ready
+		skhost sendkeys prompt hello; skhost sendkeys waitfor --contains 'ed'`, 0, "ready submitted")
+	s.sh(`GHOSTTY_SENDKEYS_ENTER_DELAY_MS=soon skhost serve -- sh`, 2, "from 0 to 65535 milliseconds")
+}
+
 func TestServeSignalsEndTheTree(t *testing.T) {
 	for _, sig := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP} {
 		t.Run(term.SignalName(sig), func(t *testing.T) {
 			s := newServed(t)
 			server := s.spawn("exec skhost serve -- sh")
+			s.sh("skhost sendkeys read", 0, "")
 			s.startTree()
 			s.must(server.Signal(sig))
 			if exit, err := server.WaitExit(t.Context()); err != nil || exit.Code != 128+int(sig) || strings.TrimSpace(server.Screen().Text()) != "" {

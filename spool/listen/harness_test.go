@@ -74,7 +74,7 @@ func (r *rig) serve() *rig {
 	must(r, err)
 	go func() {
 		defer close(r.served)
-		_ = listen.Serve(r.Context(), r.watcher, r.terminal, report)
+		_ = listen.Serve(r.Context(), r.watcher, r.terminal, listen.Options{Report: report})
 	}()
 	r.Cleanup(func() {
 		<-r.served

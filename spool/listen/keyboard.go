@@ -1,6 +1,7 @@
 package listen
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,8 @@ const (
 	// refund is what a line that goes quickly gives back, so that the hiccups of a
 	// loaded machine do not add up.
 	refund = time.Millisecond
+	// forkEnterDelay is the Ghostty fork's pause before the Enter of a PROMPT.
+	forkEnterDelay = 250 * time.Millisecond
 	// mostQueued bounds the bytes of input held for a busy program. Past it, the spool waits.
 	mostQueued = 16 << 20
 	// strokeSize is about what a stroke takes beside its text.
@@ -33,11 +36,12 @@ var errStopped = errors.New("the listener stopped")
 // a line waits for that, until patience runs out; from then on lines queue up here,
 // so that the spool can move on to a READ or to ctrl+c.
 type keyboard struct {
-	terminal *term.Terminal
-	report   func(error)
-	typing   context.Context
-	abandon  context.CancelFunc
-	typist   sync.WaitGroup
+	terminal   *term.Terminal
+	report     func(error)
+	enterDelay *time.Duration
+	typing     context.Context
+	abandon    context.CancelFunc
+	typist     sync.WaitGroup
 
 	// These belong to enter, whose calls do not overlap.
 	credit time.Duration // what is left of patience
@@ -63,8 +67,8 @@ type stroke struct {
 	err           error
 }
 
-func newKeyboard(ctx context.Context, t *term.Terminal, report func(error)) *keyboard {
-	k := &keyboard{terminal: t, report: report, credit: patience, left: time.Now(), progress: make(chan struct{})}
+func newKeyboard(ctx context.Context, t *term.Terminal, options Options) *keyboard {
+	k := &keyboard{terminal: t, report: options.Report, enterDelay: options.EnterDelay, credit: patience, left: time.Now(), progress: make(chan struct{})}
 	k.typing, k.abandon = context.WithCancel(ctx)
 	return k
 }
@@ -124,9 +128,24 @@ func (k *keyboard) press(s *stroke) error {
 	case s.verb == spool.Key:
 		return k.terminal.Key(k.typing, s.text)
 	case s.verb == spool.Prompt:
-		return k.terminal.Line(k.typing, s.text)
+		return k.prompt(s.text)
 	}
 	return k.terminal.Type(k.typing, s.text)
+}
+
+// prompt types text and Enter. Agents' TUIs take an Enter that comes close behind text for part of a paste.
+func (k *keyboard) prompt(text string) error {
+	if text == "" || k.enterDelay != nil && *k.enterDelay == 0 || k.enterDelay == nil && k.terminal.ReadsLines() {
+		return k.terminal.Line(k.typing, text)
+	}
+	if err := k.terminal.Type(k.typing, text); err != nil {
+		return err
+	}
+	select {
+	case <-time.After(*cmp.Or(k.enterDelay, new(forkEnterDelay))):
+	case <-k.typing.Done():
+	}
+	return k.terminal.Key(k.typing, "enter")
 }
 
 func (s *stroke) encode(modes key.Modes) []byte {

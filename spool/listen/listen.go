@@ -5,7 +5,8 @@ package listen
 import (
 	"context"
 	"errors"
-	"strings"
+	"fmt"
+	"strconv"
 	"sync"
 	"time"
 
@@ -16,20 +17,38 @@ import (
 // readPatience is how long a READ lets the program react to the input before it.
 const readPatience = 100 * time.Millisecond
 
+// Options configure Serve.
+type Options struct {
+	// Report, which may be nil, is called on another goroutine with the failure of input that a
+	// busy program held up for so long that it was acknowledged. Any other goes to the watcher's Report.
+	Report func(error)
+	// EnterDelay is the pause between the text of a PROMPT and its Enter. By default it is
+	// the fork's quarter of a second, unless the program is sure to have no use for it.
+	EnterDelay *time.Duration
+}
+
+// ParseEnterDelay reads the milliseconds of spool.GhosttyEnterDelayEnv. It returns nil for "".
+func ParseEnterDelay(ms string) (*time.Duration, error) {
+	if ms == "" {
+		return nil, nil
+	}
+	n, err := strconv.ParseUint(ms, 10, 16)
+	if err != nil {
+		return nil, fmt.Errorf("the delay before Enter must be from 0 to 65535 milliseconds, not %q", ms)
+	}
+	return new(time.Duration(n) * time.Millisecond), nil
+}
+
 // Serve applies w's files to t, and answers their requests with screens that have
 // t's secrets redacted. It runs none of t's standing handlers.
 //
 // It blocks until ctx ends, w is closed or the program exits, and returns ctx's
-// error or nil. The program's exit closes w, so that files not yet claimed stay in
-// the spool; the requests in hand are still answered. Otherwise the caller closes
+// error or nil. The program's exit closes w, as End does, so that files not yet claimed
+// stay in the spool; the requests in hand are still answered. Otherwise the caller closes
 // both w and t.
-//
-// A line that fails goes to w's Report. Input that a busy program held up for
-// long has been acknowledged already, so its failure goes to report instead,
-// which may be nil and is called on another goroutine.
-func Serve(ctx context.Context, w *spool.Watcher, t *term.Terminal, report func(error)) error {
+func Serve(ctx context.Context, w *spool.Watcher, t *term.Terminal, options Options) error {
 	t = t.WithoutHandlers()
-	s := &server{terminal: t, keyboard: newKeyboard(ctx, t, report)}
+	s := &server{terminal: t, keyboard: newKeyboard(ctx, t, options)}
 	defer s.keyboard.close()
 
 	served := make(chan struct{})
@@ -39,7 +58,7 @@ func Serve(ctx context.Context, w *spool.Watcher, t *term.Terminal, report func(
 	closer.Go(func() {
 		select {
 		case <-t.Done():
-			w.Close()
+			End(w, t)
 		case <-served:
 		}
 	})
@@ -55,9 +74,10 @@ type server struct {
 func (s *server) handle(ctx context.Context, r spool.Request) (reply spool.Reply, err error) {
 	switch r.Verb {
 	case spool.Read:
-		reply.Surface = s.read(ctx, r)
+		reply = s.read(ctx, r)
 	case spool.WaitFor:
 		reply, err = s.waitFor(ctx, r)
+		s.describe(&reply)
 	default:
 		s.typed = true
 		err = s.keyboard.enter(ctx, r)
@@ -65,21 +85,35 @@ func (s *server) handle(ctx context.Context, r spool.Request) (reply spool.Reply
 	return reply, brief(err)
 }
 
-func (s *server) read(ctx context.Context, r spool.Request) string {
+func (s *server) read(ctx context.Context, r spool.Request) (reply spool.Reply) {
 	if s.typed && s.keyboard.catchUp(ctx, readPatience) {
 		// A program that is still at work is read as it is.
 		_, _, _ = s.terminal.Settle(ctx, term.SettleOptions{Timeout: readPatience})
 	}
 	s.typed = false
-	if !r.All && r.Lines == 0 {
-		return s.surface(s.terminal.Screen())
+	// The state comes first, so that the screen of a program that waits or has ended is its last.
+	s.describe(&reply)
+	if r.All || r.Lines > 0 {
+		reply.Surface = history(s.terminal, r.Lines)
+		return reply
 	}
-	lines, _ := s.terminal.History(term.HistoryOptions{Lines: r.Lines})
-	return s.terminal.Secrets().Redact(strings.Join(lines, "\n"))
+	screen := s.terminal.Screen()
+	if reply.Surface = surface(s.terminal, screen); r.Drawing {
+		reply.Drawing = drawing(s.terminal, screen)
+	}
+	return reply
 }
 
-func (s *server) surface(screen *term.Screen) string {
-	return strings.TrimRight(s.terminal.Secrets().RedactScreen(screen).Text(), "\n")
+// describe says in a reply what the program is doing.
+func (s *server) describe(reply *spool.Reply) {
+	behind := s.keyboard.behind()
+	state, _ := s.terminal.State()
+	reply.State = string(state)
+	if exit, exited := s.terminal.Exit(); exited {
+		reply.State, reply.ExitStatus = spool.StateExited, new(exit.Status())
+	} else if behind {
+		reply.State = "busy"
+	}
 }
 
 // brief leaves the screen out of a terminal's error, since a report is one line.

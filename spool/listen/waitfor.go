@@ -56,7 +56,7 @@ func (s *server) waitFor(ctx context.Context, r spool.Request) (spool.Reply, err
 	case ctx.Err() != nil:
 		return spool.Reply{}, ctx.Err()
 	}
-	return spool.Reply{Reason: reason, Surface: s.surface(screen)}, nil
+	return spool.Reply{Reason: reason, Surface: surface(s.terminal, screen)}, nil
 }
 
 // findText returns nil if ctx or the program ends first.

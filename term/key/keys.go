@@ -78,7 +78,7 @@ var specials = [...]special{
 	{code: keyF1 + 12, name: "f13", number: 25},
 	{code: keyF1 + 13, name: "f14", number: 26},
 	{code: keyF1 + 14, name: "f15", number: 28},
-	{code: keyF1 + 15, name: "f16", number: 29},
+	{code: keyF1 + 15, name: "f16"}, // rxvt's number for it is the menu key's
 	{code: keyF1 + 16, name: "f17", number: 31},
 	{code: keyF1 + 17, name: "f18", number: 32},
 	{code: keyF1 + 18, name: "f19", number: 33},

@@ -1,0 +1,3 @@
+package term
+
+func (t *Terminal) ReadsLines() bool { return true }
