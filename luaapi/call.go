@@ -109,11 +109,14 @@ type Step struct {
 	Given   []lua.LValue
 	Secrets *term.Secrets
 	// File and Line are the user's, also for a call that a bundled library made.
-	File     string
-	Line     int
-	Start    time.Time
-	Duration time.Duration
-	Err      error // as from Explain
+	File string
+	Line int
+	// CallerFile and CallerLine are the user's outermost call that led there, if it is another.
+	CallerFile string
+	CallerLine int
+	Start      time.Time
+	Duration   time.Duration
+	Err        error // as from Explain
 	// Library is the bundled library that made the call, such as "sk.test", or "".
 	Library string
 	// Task is such as "task 2" or "item 17", or "" outside all tasks.
@@ -140,6 +143,9 @@ func (c *call) describeStep() Step {
 	}
 	if frames := usersFrames(stack); len(frames) > 0 {
 		s.File, s.Line = frames[0].File, frames[0].Line
+		if outer := frames[len(frames)-1]; outer.File != s.File || outer.Line != s.Line {
+			s.CallerFile, s.CallerLine = outer.File, outer.Line
+		}
 	}
 	for i := c.firstArg(); i <= c.L.GetTop(); i++ {
 		v := c.L.Get(i)

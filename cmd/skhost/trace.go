@@ -73,7 +73,7 @@ func startTrace(c *cli.Context, h *host.Host, name string) (*trace.Recorder, fun
 		} else {
 			recorder.End(api.Terminals())
 		}
-		if err := suite.WriteFile(c.String("trace"), recorder.Page(trace.Options{Title: name, Script: name, Secrets: api.Secrets()})); err != nil {
+		if err := recorder.Write(c.String("trace"), trace.Options{Title: name, Script: name, Secrets: api.Secrets()}, suite.WriteFile); err != nil {
 			return fmt.Errorf("cannot write the trace: %w", err)
 		}
 		return nil

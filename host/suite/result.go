@@ -138,9 +138,9 @@ func (r *Result) WriteTrace() {
 		return
 	}
 	path := filepath.Join(r.suite.Traces, fileName([]string{strings.TrimSuffix(r.file(), "_test.lua"), r.Name()})+".html")
-	page := r.recorder.Page(trace.Options{Title: r.Name(), Script: r.File, Sources: r.sources(), Output: r.Output(), Secrets: &r.suite.secrets})
-	r.recorder = nil
-	if err := WriteFile(path, page); err != nil {
+	options := trace.Options{Title: r.Name(), Script: r.File, Sources: r.sources(), Output: r.Output(), Secrets: &r.suite.secrets}
+	err := r.recorder.Write(path, options, WriteFile)
+	if r.recorder = nil; err != nil {
 		r.fail("", fmt.Errorf("cannot write the trace: %w", err), nil)
 		return
 	}

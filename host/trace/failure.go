@@ -15,12 +15,6 @@ import (
 	"github.com/skhost/skhost/term/vt"
 )
 
-// A Shot is the screen of a terminal.
-type Shot struct {
-	Label  string
-	Screen *term.Screen
-}
-
 // A Failure is an error, with what the terminals showed then. It keeps no Lua state alive.
 type Failure struct {
 	File               string
@@ -41,20 +35,24 @@ const (
 
 // Capture notes an error and the screens of the newest terminals.
 func Capture(err error, terminals []*term.Terminal) Failure {
+	return new(roster).capture(err, terminals)
+}
+
+func (r *roster) capture(err error, terminals []*term.Terminal) Failure {
 	f := Failure{Kind: luaapi.KindScript, Message: err.Error()}
 	if e, ok := errors.AsType[*luaapi.Error](err); ok {
 		f = Failure{File: e.File, Line: e.Line, Kind: e.Kind, Message: e.Message, Traceback: e.Traceback, Notes: e.Notes}
 		if e.Screen != nil {
-			f.Screens = []Shot{{"the screen", e.Screen}}
+			f.Screens = []Shot{{Label: "the screen", Screen: e.Screen}}
 		}
 	}
 	f.Message = abridge(f.Message)
 	unnamed := len(f.Screens) > 0
-	for _, t := range slices.Backward(terminals[max(len(terminals)-maxShots, 0):]) {
-		shot := shoot(t)
+	for _, shot := range slices.Backward(r.newest(terminals)) {
 		// The error's screen has been redacted, and a lone terminal may have drawn since.
-		if unnamed && (len(terminals) == 1 || t.Secrets().RedactScreen(shot.Screen).Text() == f.Screens[0].Screen.Text()) {
-			f.Screens[0].Label, unnamed = shot.Label, false
+		if unnamed && (len(terminals) == 1 || terminals[0].Secrets().RedactScreen(shot.Screen).Text() == f.Screens[0].Screen.Text()) {
+			shot.Screen = f.Screens[0].Screen
+			f.Screens[0], unnamed = shot, false
 		} else {
 			f.Screens = append(f.Screens, shot)
 		}
@@ -68,7 +66,7 @@ func (f Failure) Redacted(secrets *term.Secrets) Failure {
 	clean := func(text string) string { return luaapi.Printable(secrets.RedactQuoting(text, quoted...)) }
 	f.Screens, f.Notes = nil, slices.Clone(f.Notes)
 	for _, shot := range shots {
-		f.Screens, quoted = append(f.Screens, Shot{clean(shot.Label), secrets.RedactScreen(shot.Screen)}), append(quoted, shot.Screen.Screen)
+		f.Screens, quoted = append(f.Screens, Shot{Label: shot.caption(secrets), Screen: secrets.RedactScreen(shot.Screen)}), append(quoted, shot.Screen.Screen)
 	}
 	for i, note := range f.Notes {
 		f.Notes[i] = clean(note)
@@ -91,14 +89,6 @@ func abridge(message string) string {
 		end = maxMessage
 	}
 	return fmt.Sprintf("%s\n[%d bytes left out]", message[:end], len(message)-end)
-}
-
-func shoot(t *term.Terminal) Shot {
-	label := t.Name()
-	if exit, done := t.Exit(); done {
-		label += ", which " + exit.String()
-	}
-	return Shot{label, t.Screen()}
 }
 
 // Within returns the innermost line of script that led to the failure. If there is none, it

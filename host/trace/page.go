@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"crypto/sha256"
 	_ "embed" // for the page's style and script
 	"encoding/base64"
@@ -10,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/vt"
 )
@@ -54,13 +54,11 @@ type markup string
 func (p *page) put(format string, args ...any) {
 	for i, arg := range args {
 		if text, ok := arg.(string); ok {
-			args[i] = html.EscapeString(luaapi.Printable(p.Secrets.Redact(text)))
+			args[i] = html.EscapeString(p.clean(text))
 		}
 	}
 	fmt.Fprintf(p, format, args...)
 }
-
-func (p *page) short(text string) string { return Shorten(luaapi.Printable(p.Secrets.Redact(text))) }
 
 func digest(source string) markup {
 	sum := sha256.Sum256([]byte(source))
@@ -77,26 +75,20 @@ func (r *Recorder) Page(o Options) []byte {
 			p.draw(shot.Screen, s.fatal)
 		}
 	}
-	verdict, total := "passed", time.Duration(0)
-	if len(r.failures) > 0 {
-		verdict = "failed"
-	}
-	if last := r.latest(); last != nil {
-		total = last.start + last.duration
-	}
+	total := r.total()
 	p.put(`<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src %s; style-src %s; style-src-attr 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'">
 <meta http-equiv="x-dns-prefetch-control" content="off"><meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,"><title>%s - skhost trace</title><style>%s</style></head><body>
-<header><span class="verdict %s">%[5]s</span><h1>%[3]s</h1><span class="dim">%[6]d steps in %s</span>
-<span class="keys dim"><kbd>↑</kbd><kbd>↓</kbd> step <kbd>Home</kbd><kbd>End</kbd> <kbd>f</kbd> failure</span></header>
+<header><span class="verdict %s">%[5]s</span><h1>%[3]s</h1><span class="dim">%[6]s in %s</span>
+<span class="keys dim"><kbd>↑</kbd><kbd>↓</kbd> step <kbd>Home</kbd><kbd>End</kbd> <kbd>f</kbd> failure <kbd>Space</kbd> scroll <kbd>z</kbd></span><button id="zoom" type="button">zoom: auto</button></header>
 <nav><ol role="listbox" aria-label="Steps" tabindex="0">
-`, digest(pageScript), digest(pageStyle), p.short(o.Title), markup(pageStyle), markup(verdict), r.count, duration(total))
+`, digest(pageScript), digest(pageStyle), p.short(o.Title), markup(pageStyle), r.verdict(), count(r.count, "step"), duration(total))
 	previous := 0
 	for _, s := range steps {
 		if s.number > previous+1 {
-			p.put(`<li class="gap dim" role="presentation">%d steps left out</li>`+"\n", s.number-previous-1)
+			p.put(`<li class="gap dim" role="presentation">%s left out</li>`+"\n", count(s.number-previous-1, "step"))
 		}
 		p.step(s, total)
 		previous = s.number
@@ -125,7 +117,7 @@ func (p *page) draw(screen *term.Screen, always bool) {
 	if _, done := p.byScreen[screen.Screen]; done || p.size > maxPictures && !always {
 		return
 	}
-	picture := p.Secrets.RedactScreen(screen).SVG()
+	picture := p.Secrets.RedactScreen(screen).Region(term.Region{Rows: usedRows(screen)}).SVG()
 	n, done := p.byText[picture]
 	if !done {
 		n, p.pictures, p.size = len(p.pictures), append(p.pictures, picture), p.size+len(picture)
@@ -135,11 +127,8 @@ func (p *page) draw(screen *term.Screen, always bool) {
 
 // step writes an item of the list, which carries what the other pane shows for it.
 func (p *page) step(s *step, total time.Duration) {
-	var (
-		class      markup
-		failure    Failure
-		file, line = s.file, s.line
-	)
+	var class markup
+	var failure Failure
 	if s.name == "test" {
 		class = "test"
 	}
@@ -148,26 +137,21 @@ func (p *page) step(s *step, total time.Duration) {
 	}
 	if s.fatal {
 		class = "fatal"
-		file, line = failure.Within(p.Script, 0)
 	}
-	place, source := "", ""
-	if line > 0 {
-		place, source = fmt.Sprintf("%s:%d", file, line), p.short(p.Sources.Line(file, line))
-	}
-	args, label, took := p.short(s.args), source, duration(s.duration)
-	if s.duration == 0 { // a mark, and not a call
-		took = ""
-	}
-	if label == "" {
-		label = strings.TrimSpace(s.name + " " + args)
-	}
+	v := p.view(s)
 	p.put(`<li role="option" id="step-%d" class="%s"><span class="number dim">%[1]d</span><code>%[3]s</code><span class="time dim">%s</span>`,
-		s.number, class, label, took)
+		s.number, class, v.label, v.took)
+	if v.caller.name != "" {
+		p.put(`<code class="caller dim">from line %d: %s</code>`, s.callerLine, v.caller.source)
+	}
 	p.put(`<span class="bar" style="margin-left:%.1f%%;width:%.1f%%"></span>`, min(share(s.start, total), 99), share(s.duration, total))
 	p.put(`<template><p class="dim"><b>Step %d</b><span>%s</span><span>at %s</span><span>%s</span></p><h2><code>%s</code></h2>`,
-		s.number, place, duration(s.start), took, label)
-	if source != "" && s.file != "" && s.name != check {
-		p.put(`<p class="call dim"><code>%s(%s)</code></p>`, s.name, args)
+		s.number, v.at.name, duration(s.start), v.took, v.label)
+	if v.at.source != "" && s.file != "" && s.name != check {
+		p.put(`<p class="call dim"><code>%s(%s)</code></p>`, s.name, v.args)
+	}
+	if v.caller.name != "" {
+		p.put(`<p class="call dim"><span>from %s</span><code>%s</code></p>`, v.caller.name, v.caller.source)
 	}
 	message, rest, _ := strings.Cut(failure.Message, "\n")
 	if s.fatal {
@@ -177,26 +161,35 @@ func (p *page) step(s *step, total time.Duration) {
 		}
 		p.put(`</div>`)
 	} else if s.failure != nil {
-		p.put(`<div class="error caught">Caught: %s</div>`, Shorten(message))
+		p.put(`<div class="error caught">Caught: %s</div>`, cmp.Or(Shorten(message), "the call was cut short"))
+	}
+	if rest = strings.TrimSpace(rest); s.fatal && rest != "" {
+		p.explanation(rest)
 	}
 	p.put(`<div class="panes">`)
 	for _, shot := range s.screens() {
 		p.figure(shot)
 	}
-	if rest = strings.TrimSpace(rest + "\n" + failure.Traceback); s.fatal && rest != "" {
-		p.explanation(rest)
+	p.put(`</div>`)
+	if s.fatal && failure.Traceback != "" {
+		p.explanation(failure.Traceback)
 	}
-	p.put("</div></template></li>\n")
+	p.put("</template></li>\n")
 }
 
 func (p *page) figure(shot Shot) {
 	p.put(`<figure><figcaption><b>%s</b><span>%dx%d</span><span>%s</span></figcaption>`,
-		shot.Label, shot.Screen.Cols, shot.Screen.Rows, p.short(shot.Screen.Title))
-	if n, ok := p.byScreen[shot.Screen.Screen]; ok {
-		p.put(`<div data-screen="screen-%d"></div></figure>`, n)
-	} else {
+		shot.caption(p.Secrets), shot.Screen.Cols, shot.Screen.Rows, p.short(shot.Screen.Title))
+	n, ok := p.byScreen[shot.Screen.Screen]
+	if !ok {
 		p.put(`<p>This screen is left out, to keep the page small.</p></figure>`)
+		return
 	}
+	p.put(`<div data-screen="screen-%d" tabindex="0"></div>`, n)
+	if blank := shot.Screen.Rows - usedRows(shot.Screen); blank > 0 {
+		p.put(`<p class="blank dim">%s</p>`, count(blank, "blank row"))
+	}
+	p.put(`</figure>`)
 }
 
 func (p *page) explanation(text string) {
@@ -209,11 +202,4 @@ func (p *page) explanation(text string) {
 
 func share(part, total time.Duration) float64 {
 	return 100 * float64(max(part, 0)) / float64(max(total, 1))
-}
-
-func duration(d time.Duration) markup {
-	if d < time.Second {
-		return markup(fmt.Sprintf("%.1f ms", d.Seconds()*1000))
-	}
-	return markup(fmt.Sprintf("%.2f s", d.Seconds()))
 }

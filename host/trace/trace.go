@@ -33,6 +33,7 @@ type Recorder struct {
 	failures    []*step
 	terminal    *term.Terminal // of the latest step that had one
 	followed    map[*term.Terminal]*follower
+	roster      roster
 }
 
 // A reaction is the screen of the first event after an input, once that has come.
@@ -83,10 +84,13 @@ type window struct {
 }
 
 type step struct {
-	number          int
-	name, args      string
-	file            string
-	line            int
+	number     int
+	name, args string
+	file       string
+	line       int
+	// The outermost call that led here, if the step is inside a function of the user's.
+	callerFile      string
+	callerLine      int
 	start, duration time.Duration
 	shots           []Shot
 	reaction        *reaction // to its input, which replaces the first shot
@@ -101,6 +105,7 @@ func New() *Recorder { return &Recorder{began: time.Now(), followed: map[*term.T
 // Observe is for luaapi.API.Observe.
 func (r *Recorder) Observe(s luaapi.Step) {
 	next := &step{name: s.Name, args: luaapi.Brief(s.Secrets, s.Args...), file: s.File, line: s.Line, start: s.Start.Sub(r.began), duration: s.Duration}
+	next.callerFile, next.callerLine = s.CallerFile, s.CallerLine
 	if s.Err != nil {
 		failure := Capture(s.Err, nil)
 		failure.Screens = nil // the step has its own
@@ -109,12 +114,16 @@ func (r *Recorder) Observe(s luaapi.Step) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if s.Terminal != nil {
-		r.terminal, next.reaction = s.Terminal, r.follow(s.Terminal).due.Load()
+		f := r.follow(s.Terminal)
+		if s.Name == "sk.spawn" || s.Name == "sk.connect" { // what results from it is the first screen
+			f.due.CompareAndSwap(nil, new(reaction))
+		}
+		r.terminal, next.reaction = s.Terminal, f.due.Load()
 	}
 	if s.Library == "sk.test" { // a check is one step, however many waits it makes
 		next.name, next.args, next.failure = check, "", nil
 		if last := r.latest(); last != nil && last.name == check && !last.fatal && last.file == s.File && last.line == s.Line {
-			last.duration, last.shots = next.start+next.duration-last.start, []Shot{shoot(r.terminal)}
+			last.duration, last.shots = next.start+next.duration-last.start, []Shot{r.roster.shoot(r.terminal)}
 			return
 		}
 	}
@@ -134,9 +143,10 @@ func (r *Recorder) Begin(name string) {
 
 // Fail records an error that ended the script or a test, with the screens of its terminals.
 func (r *Recorder) Fail(err error, terminals []*term.Terminal) {
-	failure := Capture(err, terminals)
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.takeReactions()
+	failure := r.roster.capture(err, terminals)
 	s := r.latest()
 	if s == nil || !s.raised(failure) {
 		s = &step{name: "failure", start: time.Since(r.began), shots: failure.Screens}
@@ -153,18 +163,28 @@ func (s *step) raised(f Failure) bool {
 		_, line := f.Within(s.file, 0)
 		return !s.fatal && line == s.line
 	}
-	return !s.fatal && s.failure != nil && s.failure.Line == f.Line && s.failure.Kind == f.Kind
+	if s.fatal || s.failure == nil {
+		return false
+	}
+	// A call that is cut off by a time limit or a signal does not know why.
+	return s.failure.Message == "" || s.failure.Line == f.Line && s.failure.Kind == f.Kind
 }
 
 // End records the screens that a script left, having ended well.
 func (r *Recorder) End(terminals []*term.Terminal) {
-	s := &step{name: "end", start: time.Since(r.began)}
-	for _, t := range terminals[max(len(terminals)-maxShots, 0):] {
-		s.shots = append(s.shots, shoot(t))
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.add(s)
+	r.takeReactions()
+	r.add(&step{name: "end", start: time.Since(r.began), shots: r.roster.newest(terminals)})
+}
+
+// takeReactions gives the inputs that no event has followed the screens as they are now.
+func (r *Recorder) takeReactions() {
+	for t, f := range r.followed {
+		if last := f.due.Swap(nil); last != nil {
+			last.Store(t.Screen())
+		}
+	}
 }
 
 func (r *Recorder) latest() *step {
@@ -178,7 +198,7 @@ func (r *Recorder) latest() *step {
 
 func (r *Recorder) add(s *step) {
 	if s.shots == nil && r.terminal != nil {
-		s.shots = []Shot{shoot(r.terminal)}
+		s.shots = []Shot{r.roster.shoot(r.terminal)}
 	}
 	for _, shot := range s.shots {
 		s.cells += shot.Screen.Cols * shot.Screen.Rows
