@@ -64,6 +64,8 @@ type API struct {
 	json     jsonMarks
 	nesting  int // of the maps and slices that Value is converting
 
+	endServices bool
+
 	matchText, matchConcat *lua.LFunction // the metamethods that matches share
 
 	main      *task
@@ -172,11 +174,17 @@ func (a *API) Secrets() *term.Secrets { return &a.secrets }
 func (a *API) TerminalOptions() term.Options {
 	base := a.state.Command()
 	o := term.Options{Dir: base.Dir, Environ: base.Env, Timeout: a.cfg.Timeout, Secrets: &a.secrets, Handlers: a.main.handlers}
+	// What a sandboxed script starts must not outlive it.
+	o.EndServices = a.endServices || a.cfg.Sandbox
+	o.Spared = func(notice string) { a.warn(errors.New(notice)) }
 	if a.cfg.Show {
 		o.Show = a.state.Stdout()
 	}
 	return o
 }
+
+// EndServices makes the terminals that start from now on end even the services that they started, as tests must.
+func (a *API) EndServices() { a.endServices = true }
 
 // Adopt makes the API the owner of a terminal. It is safe across goroutines. After
 // Release it closes the terminal and returns an error.

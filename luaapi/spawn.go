@@ -25,6 +25,7 @@ func spawnGroup() group {
 				"and none of the variables that describe the outer terminal.",
 			params: []param{commandParam()},
 			options: slices.Concat(emulatorOptions(), placeOptions(), []param{
+				opt("name", textKind, "What messages, reports and traces call the terminal; by default the program's name."),
 				opt("timeout", timeoutKind, "The default of every wait on this terminal; 10, or what `--timeout` says."),
 				opt("ready", intervalKind, "Seconds that input waits for the program to want it; 1. With 0 it never waits."),
 				opt("scrollback", integerKind(0, vt.MaxScrollback), "Rows kept after they scroll off; 10000."),
@@ -33,7 +34,7 @@ func spawnGroup() group {
 				opt("log", pathKind, "A file for the raw output, with mode 0600.").unsandboxed(),
 				opt("cast", pathKind, "A file for an asciicast v2 recording, with mode 0600.").unsandboxed(),
 				opt("video", videoOrPathKind, "A file for a video, or a table that says how to make it.").unsandboxed(),
-				opt("keep", flagKind, "Let descendants outlive the terminal.").unsandboxed(),
+				opt("keep", flagKind, "`true` lets descendants outlive the terminal, and `false` ends them all. By default only a [service](waits.md#teardown) is left running, and in tests nothing.").unsandboxed(),
 			}),
 			returns: []result{{"sk.Terminal", ""}},
 			run:     spawn,
@@ -42,7 +43,7 @@ func spawnGroup() group {
 			name: "Terminal", receiver: "t", help: "A program on a pseudo-terminal.",
 			fields: []field{
 				fieldOf("pid", "integer", "The program's process id.", func(_ *API, t *term.Terminal) lua.LValue { return lua.LNumber(t.Pid()) }),
-				fieldOf("name", "string", "The program's name, without its directory.", func(_ *API, t *term.Terminal) lua.LValue { return lua.LString(t.Name()) }),
+				fieldOf("name", "string", "The `name` that it was given, or else the program's, without its directory.", func(_ *API, t *term.Terminal) lua.LValue { return lua.LString(t.Name()) }),
 				fieldOf("timeout", "number", "The default of its waits.", func(_ *API, t *term.Terminal) lua.LValue { return seconds(t.Timeout()) }),
 			},
 			text: func(self any) string {
@@ -153,6 +154,8 @@ func spawn(c *call) error {
 	o.Timeout, o.Ready = cmp.Or(c.duration("timeout"), o.Timeout), c.duration("ready")
 	o.Scrollback, o.Buffer, o.Theme = c.integer("scrollback"), c.integer("buffer"), get[*vt.Theme](&c.values, "theme")
 	o.NoEcho, o.Keep, o.Log, o.Cast = c.turnedOff("echo"), c.flag("keep"), c.text("log"), c.text("cast")
+	o.EndServices = o.EndServices || c.turnedOff("keep")
+	o.Name = cmp.Or(Printable(c.text("name")), commandName(argv, o.Env["PATH"], o.Dir))
 	if o.Ready == instant {
 		o.Ready = term.None
 	}

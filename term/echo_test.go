@@ -106,7 +106,7 @@ func TestEchoOfControlCharactersIsSkipped(t *testing.T) {
 	s := start(t, []string{"cat"})
 	s.typ("a\x01\tb\r")
 	s.key("ctrl+d")
-	equal(t, s.before(term.EOF()), "a\x01\tb\n")
+	equal(t, s.before(term.EOF()), "a\tb\n")
 }
 
 func TestEchoWithASuggestionAndAHintIsSkipped(t *testing.T) {

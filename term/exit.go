@@ -59,6 +59,7 @@ func ParseSignal(name string) (syscall.Signal, error) {
 func (t *Terminal) exited(end backend.End) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.pressure.ending = true
 	t.catchUp()
 	t.exit, t.broken = &Exit{Code: end.Code, Signal: end.Signal}, end.Err
 	t.emu.Release()
@@ -153,7 +154,7 @@ func (t *Terminal) Terminate(ctx context.Context, grace ...time.Duration) (Exit,
 	return t.WaitExit(ctx, max(t.opts.Timeout, timing.Timeout/2))
 }
 
-// Close ends the program and, unless Options.Keep is set, all its descendants. It
+// Close ends the program and, unless Options.Keep is set, all its descendants but services. It
 // takes bounded time. The error names any process that could not be ended, and any
 // fault in writing a log or a cast. Later calls do nothing; the screen stays readable.
 func (t *Terminal) Close() (err error) {

@@ -13,8 +13,8 @@ import (
 // ExpectOptions adjust Expect.
 type ExpectOptions struct {
 	Timeout time.Duration
-	// Raw searches the bytes as they came. Otherwise the search sees text: without
-	// escape sequences, without CRs next to an LF, and without the echo of a typed line.
+	// Raw searches the bytes as they came. Otherwise the search sees the text that a person
+	// reads as it is written, without the echo of a typed line.
 	Raw bool
 }
 
@@ -42,6 +42,7 @@ func ExpectAny(ctx context.Context, cases []Case, options ...ExpectOptions) (_ *
 	for i, c := range cases {
 		t := c.Terminal
 		t.mu.Lock()
+		t.consuming()
 		searches[i] = search{c, &watcher{waiter: w, scan: t.unread.Scan(c.Pattern, o.Raw)}}
 		t.mu.Unlock()
 		defer t.reportWait(w, "expect", c.Pattern, WaitOptions{Timeout: o.Timeout}, &err)
@@ -54,6 +55,9 @@ func ExpectAny(ctx context.Context, cases []Case, options ...ExpectOptions) (_ *
 		}
 		expired, pause, live := w.expired(), Forever, false
 		for _, s := range searches {
+			if err := s.skipped(); err != nil {
+				return nil, err
+			}
 			m, state := s.try(expired)
 			if m != nil {
 				return m, w.runHandlers()
@@ -106,7 +110,7 @@ func (s search) try(last bool) (*Match, searchState) {
 	if t.closed {
 		return nil, ended
 	}
-	if last {
+	if t.consuming(); last {
 		t.catchUp()
 	}
 	hit := s.scan.Advance()
@@ -157,6 +161,7 @@ type ReadOptions struct {
 func (t *Terminal) Read(options ...ReadOptions) (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.consuming()
 	t.catchUp()
 	dropped := t.unread.Dropped()
 	data := string(t.unread.Read(option(options).Raw))

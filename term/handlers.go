@@ -102,6 +102,7 @@ func (t *Terminal) OnContext(p Pattern, call func(context.Context, *Match) error
 	defer t.mu.Unlock()
 	h := &handler{reader: t.unread.Fork(), call: call, once: option(options).Once}
 	h.scan = h.reader.Scan(p, false)
+	t.handling(h)
 	t.handlers = append(t.handlers, h)
 	t.announce()
 	return func() {
@@ -153,6 +154,7 @@ func (t *Terminal) callHandlers(w *waiter) error {
 		if h == nil || hit.Offset() > end {
 			break
 		}
+		t.handling(h)
 		h.scan.Commit(hit)
 		if h.once {
 			t.removeHandler(h)

@@ -41,6 +41,7 @@ func start(t testing.TB, argv []string, options ...term.Options) session {
 	if o.Ready == 0 {
 		o.Ready = 5 * time.Second // the tests share a small machine
 	}
+	o.EndServices = true
 	terminal, err := term.Spawn(argv, o)
 	if err != nil {
 		t.Fatal(err)

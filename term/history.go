@@ -1,6 +1,7 @@
 package term
 
 import (
+	"math"
 	"slices"
 	"sort"
 	"strings"
@@ -18,16 +19,15 @@ type HistoryOptions struct {
 
 // History returns lines of the scrollback and the screen, oldest first, and how
 // many there are in all. A line that wrapped is one line. Blank rows at the bottom
-// of the screen are left out.
+// of the screen are left out. The cost is that of the lines asked for and the offset.
 func (t *Terminal) History(options ...HistoryOptions) (lines []string, total int) {
 	o := option(options)
-	past := t.pastFrom(0)
-	all := slices.Concat(past.text, past.screen.Flatten(Region{}).Text)
-	if text := strings.TrimRight(string(all), " \n"); text != "" {
-		lines = strings.Split(text, "\n")
+	wanted := math.MaxInt32
+	if o.Lines > 0 {
+		wanted = min(o.Lines, wanted/2) + min(max(o.Offset, 0), wanted/2)
 	}
-	total = len(lines)
-	end := max(total-max(o.Offset, 0), 0)
+	lines, total = t.lastLines(wanted)
+	end := max(len(lines)-max(o.Offset, 0), 0)
 	if lines = lines[:end]; o.Lines > 0 {
 		lines = lines[max(end-o.Lines, 0):]
 	}
@@ -35,6 +35,24 @@ func (t *Terminal) History(options ...HistoryOptions) (lines []string, total int
 		lines[i] = strings.TrimRight(line, " ")
 	}
 	return lines, total
+}
+
+// lastLines returns at least so many whole lines from the end of the history, if it has them, and its length.
+func (t *Terminal) lastLines(wanted int) (lines []string, total int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	first, next := t.emu.Scrollback()
+	for rows := int64(wanted); ; rows = 4*rows + 1 {
+		from := max(next-rows, first)
+		past := t.readPast(from)
+		if text := strings.TrimRight(string(slices.Concat(past.text, past.screen.Flatten(Region{}).Text)), " \n"); text != "" {
+			lines = strings.Split(text, "\n")
+		}
+		// The first line may lack its start.
+		if len(lines) > wanted || from == first {
+			return lines, t.emu.LinesBefore(from) + len(lines)
+		}
+	}
 }
 
 // past is the text of some rows of the scrollback, up to the screen that follows them.
@@ -53,6 +71,10 @@ type pastRow struct {
 func (t *Terminal) pastFrom(from int64) past {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	return t.readPast(from)
+}
+
+func (t *Terminal) readPast(from int64) past {
 	first, next := t.emu.Scrollback()
 	p := past{next: next, screen: t.emu.Screen()}
 	for n := max(from, first); n < next; n++ {

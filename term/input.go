@@ -134,6 +134,7 @@ func (t *Terminal) resize(cols, rows int) error {
 	defer t.mu.Unlock()
 	t.catchUp()
 	t.emit(Event{Kind: EventResize, Cols: cols, Rows: rows})
+	t.stream.Resize(cols, rows)
 	if err := errors.Join(t.emu.Resize(cols, rows), t.backend.Resize(cols, rows)); err != nil {
 		return failf(KindIO, "cannot resize: %w", err)
 	}

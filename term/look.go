@@ -29,7 +29,7 @@ func (t *Terminal) look() ready.Observation {
 	line := t.backend.Line()
 	t.catchUp()
 	o.Updating = t.emu.Held() != nil
-	o.Moving = o.Moving || t.replying || o.Updating || t.traffic.Count != before.Count || line != o.Line
+	o.Moving = o.Moving || t.replying || t.full() || o.Updating || t.traffic.Count != before.Count || line != o.Line
 	o.Line, o.Traffic, o.Screen, o.Over, o.EchoDue = line, t.traffic, t.visible(), t.over(), t.echoes.Due()
 	return o
 }

@@ -39,6 +39,10 @@ type Options struct {
 	Emulator   string // "native" or "vt10x"
 	NoEcho     bool   // start with the terminal's echo off
 	Keep       bool   // let descendants outlive the terminal
+	// EndServices makes Close end a daemon that listens on a socket too. Otherwise it is left
+	// running, and named in a sentence for Spared, or else on standard error.
+	EndServices bool
+	Spared      func(notice string)
 
 	// Theme answers the program's colour queries, and pictures are drawn in it. Package theme finds one; nil is dark.
 	Theme *vt.Theme

@@ -48,7 +48,7 @@ func (t *Terminal) readOutput() {
 		n := 0
 		t.mu.Lock()
 		last := t.traffic.Last
-		standBack := !t.closed && (t.reading.calls > 0 || time.Now().Before(t.reading.until))
+		standBack := !t.closed && (t.reading.calls > 0 || time.Now().Before(t.reading.until) || t.full())
 		if !standBack {
 			n, open = t.readOnce()
 		}
@@ -116,6 +116,9 @@ func (t *Terminal) readFor(w *waiter) bool {
 // readOnce takes in one read of output without blocking. It runs under t.mu, so
 // that any goroutine can catch up with the program and the order still holds.
 func (t *Terminal) readOnce() (n int, open bool) {
+	if t.full() {
+		return 0, true
+	}
 	buf := readBuffers.Get().(*[readSize]byte)
 	defer readBuffers.Put(buf)
 	if n, open = t.backend.Read(buf[:]); n > 0 {

@@ -29,14 +29,16 @@ func Spawn(argv []string, options ...Options) (*Terminal, error) {
 		t.records.close()
 		return nil, spawnError(argv[0], err)
 	}
-	t.pid = pty.Pid
+	if t.pid = pty.Pid; len(argv) == 3 && argv[0] == "/bin/sh" && argv[1] == "-c" {
+		t.script = argv[2]
+	}
 	t.run(pty)
 	return t, nil
 }
 
 // command checks what Spawn was given, since exec would blame every fault on the program's file.
 func command(argv []string, opts Options) (proc.Command, error) {
-	cmd := proc.Command{Args: argv, Dir: opts.Dir, Keep: opts.Keep}
+	cmd := proc.Command{Args: argv, Dir: opts.Dir, Keep: opts.Keep, Spare: opts.spare()}
 	if len(argv) == 0 || argv[0] == "" {
 		return cmd, failf(KindUsage, "there is no program to start")
 	}

@@ -27,6 +27,7 @@ type Terminal struct {
 type state struct {
 	owner   *Terminal // the view that Spawn or Attach returned
 	name    string
+	script  string // the command of "sh -c"
 	pid     int
 	conn    io.ReadWriteCloser
 	opts    Options
@@ -47,6 +48,7 @@ type state struct {
 	traffic   ready.Traffic
 	leads     prompt.Leads
 	reading   reading
+	pressure  pressure
 	listeners []*Listener
 	watchers  []*watcher
 	handlers  []*handler
@@ -84,6 +86,7 @@ func newTerminal(name string, opts Options) (*Terminal, error) {
 	}
 	t := &Terminal{state: &state{name: cmp.Or(opts.Name, name), opts: opts, emu: &vt.Lagging{Engine: emu}, typing: turn.New(), writing: turn.New()}}
 	t.owner, t.stream = t, stream.New(opts.Buffer)
+	t.stream.Resize(opts.Cols, opts.Rows)
 	t.unread, t.echoes = t.stream.Reader(), echo.Filter{Stream: t.stream, Emulator: t.emu}
 	for _, l := range opts.Listeners {
 		t.listeners = append(t.listeners, &l)
@@ -109,6 +112,14 @@ func (t *Terminal) Connection() io.ReadWriteCloser { return t.conn }
 
 // Name returns Options.Name, or else the program's name without its directory.
 func (t *Terminal) Name() string { return t.name }
+
+// Description is Name, but tells one "sh -c" from another by its command. It may hold secrets, and any text.
+func (t *Terminal) Description() string {
+	if t.script != "" && t.opts.Name == "" {
+		return t.name + ": " + t.script
+	}
+	return t.name
+}
 
 // Timeout returns the default timeout of the terminal's waits.
 func (t *Terminal) Timeout() time.Duration { return t.opts.Timeout }

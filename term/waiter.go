@@ -134,6 +134,7 @@ func (t *Terminal) watch(w *watcher) (stop func()) {
 	defer t.mu.Unlock()
 	t.watchers = append(t.watchers, w)
 	if w.scan == nil {
+		t.unread.Insist(false) // the caller has turned to the screen, or the exit
 		t.resumeReading()
 	}
 	return func() {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/skhost/skhost/host"
 	"github.com/skhost/skhost/luaapi"
+	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/watchdog"
 )
 
 // commands lists the subcommands. Each has a file of its own, and returns an error
@@ -34,7 +36,14 @@ func group(heading string, commands ...*cli.Command) []*cli.Command {
 	return commands
 }
 
-func main() { os.Exit(run(os.Args)) }
+func main() {
+	if len(os.Args) == 2 && os.Args[1] == watchdog.Argument {
+		term.EndLeft(os.Stdin)
+		return
+	}
+	watchdog.Enable()
+	os.Exit(run(os.Args))
+}
 
 // run returns the exit status, so that every deferred cleanup comes before the exit.
 func run(args []string) (status int) {

@@ -113,7 +113,7 @@ func serve(c *cli.Context, started func(notice string)) (err error) {
 		return err
 	}
 	defer w.Close()
-	t, err := spawnServed(c)
+	t, err := spawnServed(c, report)
 	if err != nil {
 		return err
 	}
@@ -139,11 +139,12 @@ func serve(c *cli.Context, started func(notice string)) (err error) {
 	return err
 }
 
-func spawnServed(c *cli.Context) (*term.Terminal, error) {
+func spawnServed(c *cli.Context, report func(error)) (*term.Terminal, error) {
 	options := term.Options{
 		Cols: c.Int("cols"), Rows: c.Int("rows"),
 		Timeout: term.Forever, // input waits for as long as the program is busy
 		Buffer:  1 << 16,      // nothing reads the stream
+		Spared:  func(notice string) { report(errors.New(notice)) },
 	}
 	if c.Bool("attach") {
 		if cols, rows, err := xterm.GetSize(syscall.Stdin); err == nil && vt.CheckSize(cols, rows) == nil {

@@ -55,6 +55,7 @@ func (s *Suite) RunFile(ctx context.Context, path string, run int, around Around
 		return []*Result{outside}
 	}
 	f.attach(h)
+	f.api.EndServices()
 	f.record()
 	if s.Setup != nil {
 		f.failed("setup", s.Setup(h))
@@ -89,6 +90,7 @@ func (s *Suite) Attach(h *host.Host, path string, recorder *trace.Recorder) func
 			return nil
 		}
 		began := time.Now()
+		f.api.EndServices()
 		f.runDeclared(ctx)
 		s.secrets.AddAll(f.api.Secrets())
 		return &Report{Results: f.results, Began: began, Duration: time.Since(began), Problem: cutShort(ctx)}

@@ -15,7 +15,7 @@ it("stages lines, and publishes them as one file", function()
   spool:type("a\nKEY:b"):key("ctrl+c", "Up"):line("c"):add "READ"
   equal(files(spool.dir), "")
   local first = spool:push()
-  equal(content(first), "TEXT:a\nKEY:enter\nTEXT:KEY:b\nKEY:ctrl+c\nKEY:Up\nTEXT:c\nKEY:enter\nREAD\n")
+  equal(content(first), "TEXT:a\nKEY:enter\nTEXT:KEY:b\nKEY:ctrl+key_c\nKEY:arrow_up\nTEXT:c\nKEY:enter\nREAD\n")
   local second = spool:send("one", "two")
   equal(content(second), "one\ntwo\n")
   ok(first < second)

@@ -38,7 +38,9 @@ it("says when output was dropped", function()
     t:wait_exit()
     return t
   end
-  local m = overflowed():expect "END"
+  equal(fails(function() overflowed():expect "END" end, "discard").kind, "io")
+  local t = sk.spawn { "sh", "-c", "read go; sleep 0.1; seq 20000; echo END", buffer = 1000 }
+  local m = t:line("go"):expect "END"
   equal(fails(function() return m.before end, "dropped").kind, "io")
   ok(fails(function() overflowed():read() end, "dropped").output:find "20000\nEND\n$")
 end)

@@ -84,3 +84,18 @@ func TestMouseNames(t *testing.T) {
 		t.Errorf("got %v, want the choices", err)
 	}
 }
+
+func TestWheelAsArrows(t *testing.T) {
+	for m, want := range map[Modes]string{
+		{WheelAsArrows: true}:                                             "\x1b[B",
+		{WheelAsArrows: true, AppCursor: true}:                            "\x1bOB",
+		{WheelAsArrows: true, Mouse: TrackNormal, MouseFormat: FormatSGR}: "\x1b[<65;1;1M",
+	} {
+		if got, err := (Mouse{Button: WheelDown, Row: 1, Col: 1}).Encode(m); string(got) != want || err != nil {
+			t.Errorf("%+v: got %q, %v; want %q", m, got, err, want)
+		}
+	}
+	if _, err := (Mouse{Row: 1, Col: 1}).Encode(Modes{WheelAsArrows: true}); !errors.Is(err, ErrNoMouse) {
+		t.Errorf("a click gave %v", err)
+	}
+}

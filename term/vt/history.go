@@ -16,6 +16,9 @@ type history struct {
 type block struct {
 	data   []byte
 	starts [blockRows]uint32
+	// ends is how many of the rows end a line, once counted is set.
+	ends    int
+	counted bool
 }
 
 // place returns the block of row n, and n's index in it.
@@ -51,7 +54,7 @@ func (h *history) open() *block {
 		h.blocks, h.spare = append(h.blocks, b), nil
 	}
 	b, i := h.place(h.next)
-	b.starts[i] = uint32(len(b.data))
+	b.starts[i], b.counted = uint32(len(b.data)), false
 	h.next++
 	return b
 }
@@ -84,6 +87,32 @@ func (h *history) truncate(n int64) {
 	}
 }
 
+// linesBefore returns how many lines end in the rows before end. Whole blocks are counted once.
+func (h *history) linesBefore(end int64) (lines int) {
+	count := func(from, to int64) (ends int) {
+		for n := from; n < to; n++ {
+			if h.at(n)[0]&recordWrapped == 0 {
+				ends++
+			}
+		}
+		return ends
+	}
+	for n := h.first; n < min(end, h.next); {
+		b, i := h.place(n)
+		to := min(n+int64(blockRows-i), end, h.next)
+		if to-n < blockRows {
+			lines += count(n, to)
+		} else if b.counted {
+			lines += b.ends
+		} else {
+			b.ends, b.counted = count(n, to), true
+			lines += b.ends
+		}
+		n = to
+	}
+	return lines
+}
+
 // renumber moves all numbers on by n.
 func (h *history) renumber(n int64) {
 	h.first, h.next, h.base, h.freshFrom = h.first+n, h.next+n, h.base+n, h.freshFrom+n
@@ -100,5 +129,7 @@ func (h *history) clear() { *h = h.emptied() }
 func (h *history) unwrapLast() {
 	if h.next > h.first {
 		h.at(h.next - 1)[0] &^= recordWrapped
+		b, _ := h.place(h.next - 1)
+		b.counted = false
 	}
 }

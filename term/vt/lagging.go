@@ -68,3 +68,4 @@ func (e *Lagging) Modes() key.Modes                { return e.Current().Modes() 
 func (e *Lagging) Mark()                           { e.Current().Mark() }
 func (e *Lagging) Scrollback() (first, next int64) { return e.Current().Scrollback() }
 func (e *Lagging) Line(n int64) Line               { return e.Current().Line(n) }
+func (e *Lagging) LinesBefore(n int64) int         { return e.Current().LinesBefore(n) }

@@ -168,6 +168,8 @@ func (e *native) Mark() {
 
 func (e *native) Scrollback() (first, next int64) { return e.history.first, e.history.next }
 
+func (e *native) LinesBefore(n int64) int { return e.history.linesBefore(n) }
+
 func (e *native) Line(n int64) Line {
 	if n < e.history.first || n >= e.history.next {
 		return Line{}

@@ -57,6 +57,8 @@ type Emulator interface {
 	Scrollback() (first, next int64)
 	// Line returns a row of scrollback, or the zero Line if it is not kept.
 	Line(n int64) Line
+	// LinesBefore returns how many lines end in the rows of scrollback before row n, without reading them all.
+	LinesBefore(n int64) int
 }
 
 // Line is a row of scrollback.

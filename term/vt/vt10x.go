@@ -224,6 +224,7 @@ func (m *minimal) Modes() key.Modes {
 
 func (m *minimal) Replies() []byte               { return m.replies.take() }
 func (*minimal) Held() *Screen                   { return nil }
+func (*minimal) LinesBefore(int64) int           { return 0 }
 func (*minimal) Release()                        {}
 func (*minimal) Scrollback() (first, next int64) { return 0, 0 }
 func (*minimal) Line(int64) Line                 { return Line{} }

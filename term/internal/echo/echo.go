@@ -143,14 +143,14 @@ func (f *Filter) Reset() {
 // Output takes one read, a line at a time while an echo is due.
 func (f *Filter) Output(p []byte, now time.Time) {
 	for len(p) > 0 && len(f.pending) > 0 {
-		line, rest, whole := bytes.Cut(p, []byte{'\n'})
+		line, ending, rest := f.Stream.CutLine(p)
 		f.feed(line)
 		f.line = append(f.line, line...)
-		if p = rest; whole {
-			f.endLine()
-			f.feed([]byte{'\n'})
+		if p = rest; len(ending) > 0 {
+			f.endLine(len(ending))
+			f.feed(ending)
 		}
-		f.hold(!whole, now)
+		f.hold(len(ending) == 0, now)
 	}
 	f.feed(p)
 }
@@ -160,8 +160,8 @@ func (f *Filter) feed(p []byte) {
 	f.Stream.Append(p)
 }
 
-// endLine runs just before an LF, and marks the line if it is an echo.
-func (f *Filter) endLine() {
+// endLine runs just before the bytes that end a line, and marks it if it is an echo.
+func (f *Filter) endLine(ending int) {
 	end := f.Stream.End()
 	text := bytes.TrimRight(f.line, "\r")
 	textEnd := end - (len(f.line) - len(text))
@@ -180,7 +180,7 @@ func (f *Filter) endLine() {
 		if e.stage < typingEnter {
 			// Before Enter an LF is a wrap, or ends a line of the program's own, which has to be kept.
 			if e.onScreen && !begun {
-				e.from = end + 1
+				e.from = end + ending
 			}
 			continue
 		}
@@ -192,11 +192,11 @@ func (f *Filter) endLine() {
 			found = from >= e.from && bytes.HasSuffix(text, e.verbatim)
 		}
 		if found {
-			f.Stream.MarkEcho(from, end+1)
+			f.Stream.MarkEcho(from, end+ending)
 			f.Emulator.Mark() // nor is an echo fresh text for Wait
 			f.pending = f.pending[i+1:]
 			for _, later := range f.pending {
-				later.from, later.onScreen, later.certain = max(later.from, end+1), false, false
+				later.from, later.onScreen, later.certain = max(later.from, end+ending), false, false
 			}
 			return
 		}

@@ -1,6 +1,9 @@
 package proc
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // withoutServices returns the processes that are neither a service nor part of one. A service has
 // left the terminal's session, has no terminal and listens on a socket, so other work may have
@@ -13,22 +16,21 @@ func (c *Child) withoutServices(all []Info) []Info {
 		c.sparedSessions = map[int]bool{}
 	}
 	// The oldest of a service's processes is the one to name.
-	slices.SortStableFunc(all, func(a, b Info) int { return int(a.Start - b.Start) })
+	slices.SortStableFunc(all, func(a, b Info) int { return cmp.Compare(a.Start, b.Start) })
 	spared := map[int]bool{}
-	for _, p := range all {
-		if !c.sparedSessions[p.Session] && !spared[p.Parent] && p.Session != c.session && !p.hasTerminal && mayListen(p.Pid) && p.alive() {
-			c.sparedSessions[p.Session] = true
-			c.spare(p)
-		}
-		spared[p.Pid] = c.sparedSessions[p.Session] || spared[p.Parent]
-	}
-	for grew := true; grew; {
+	for grew, first := true, true; grew; first = false {
 		grew = false
 		for _, p := range all {
-			if spared[p.Pid] || spared[p.Parent] || c.sparedSessions[p.Session] {
-				grew = grew || !spared[p.Pid] || !c.sparedSessions[p.Session] && p.Session != c.session
-				spared[p.Pid], c.sparedSessions[p.Session] = true, p.Session != c.session
+			switch {
+			case spared[p.Pid] || p.Session == c.session:
+				continue
+			case spared[p.Parent] || c.sparedSessions[p.Session]:
+			case first && !p.hasTerminal && mayListen(p.Pid) && p.alive():
+				c.spare(p)
+			default:
+				continue
 			}
+			spared[p.Pid], c.sparedSessions[p.Session], grew = true, true, true
 		}
 	}
 	return slices.DeleteFunc(all, func(p Info) bool { return spared[p.Pid] })

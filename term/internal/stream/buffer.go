@@ -3,6 +3,7 @@
 package stream
 
 import (
+	"bytes"
 	"math"
 	"slices"
 )
@@ -23,6 +24,7 @@ type Buffer struct {
 	readers    []*Reader
 	lent       int    // a match refers to chunks below this offset, so they cannot be reused
 	spare      []byte // a chunk to reuse
+	tip        place  // where CutLine last looked from
 	scratch    []byte // for text that is only measured
 }
 
@@ -54,13 +56,16 @@ func (b *Buffer) Append(p []byte) {
 	}
 }
 
-// Trim lets go of what every reader has passed, and drops the oldest bytes past the limit.
+// Trim lets go of what every reader has passed, and drops the oldest bytes past
+// the limit, unless a reader that insists has yet to search them.
 func (b *Buffer) Trim() {
-	needed := b.end
+	needed, dropped := b.end, b.end-b.limit
 	for _, r := range b.readers {
-		needed = min(needed, r.pos)
+		if needed = min(needed, r.pos); r.insists && r.searched >= b.start {
+			dropped = min(dropped, r.searched)
+		}
 	}
-	b.start = max(b.start, needed, b.end-b.limit)
+	b.start = max(b.start, needed, dropped)
 	for b.base+chunkSize <= b.start {
 		if b.base >= b.lent {
 			b.spare = b.chunks[0][:0]
@@ -71,6 +76,14 @@ func (b *Buffer) Trim() {
 	for len(b.echoes) > 0 && b.echoes[0].to <= b.start {
 		b.echoes = b.echoes[1:]
 	}
+}
+
+// Full reports whether a reader that insists is a whole limit behind. No more output should be added then.
+func (b *Buffer) Full() bool {
+	return slices.ContainsFunc(b.readers, func(r *Reader) bool {
+		// What is held back can only be read once more has come.
+		return r.insists && r.searched >= b.start && b.end-r.searched >= b.limit && r.searched < b.held
+	})
 }
 
 // Hold keeps the bytes from an offset on out of the text, until it is known whether they are an echo.
@@ -84,6 +97,31 @@ func (b *Buffer) Holding() bool { return b.held < b.end }
 
 // MarkEcho leaves an echoed line, with its line end, out of the text.
 func (b *Buffer) MarkEcho(from, to int) { b.echoes = append(b.echoes, span{from, to}) }
+
+// CutLine cuts output that is about to be appended around what ends its first line: an LF, or a
+// move to a given row, which is how some devices end theirs. end is empty if there is neither.
+func (b *Buffer) CutLine(p []byte) (line, end, rest []byte) {
+	line, rest, _ = bytes.Cut(p, []byte{'\n'})
+	if bytes.IndexByte(line, esc) >= 0 {
+		b.tip = b.skip(b.tip, b.end)
+		c, from := b.tip.plain.cursor, 0
+		c.size = b.size
+		for i := 0; i < len(line); {
+			if c.syntax == ground && printable(line[i]) {
+				text, n := c.shown(line[i:])
+				c.pass(text)
+				i, from = i+n, i+n
+				continue
+			}
+			t, n := c.next(line[i:])
+			if e, _ := c.obey(t); e == jump && (t.final == 'H' || t.final == 'f' || t.final == 'd') && t.in == control {
+				return p[:from], p[from : i+n], p[i+n:]
+			}
+			i, from = i+n, i+n
+		}
+	}
+	return line, p[len(line) : len(p)-len(rest)], rest
+}
 
 // Finish says that the program has ended, so that nothing is left waiting for a next byte.
 func (b *Buffer) Finish() { b.ended = true }
@@ -176,7 +214,7 @@ func blind(pos int) place {
 // skip returns the place at the offset to, without making text of what lies before it.
 func (b *Buffer) skip(p place, to int) place {
 	const lookBack = 1024 // enough to know whether an escape sequence is open, and the column
-	if from := max(to-lookBack, b.start); from > p.pos {
+	if from := max(to-lookBack, b.base); from > p.pos {
 		p = blind(from)
 	}
 	var scratch [2 * lookBack]byte

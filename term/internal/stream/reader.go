@@ -9,6 +9,10 @@ type Reader struct {
 	moves int // counts the changes of place, so that a Scan can tell that it is stale
 	// shelved are closed scans that have come a long way since the last move, oldest first.
 	shelved []*Scan
+	// searched is where the output that is still needed starts: the reader's
+	// place, or how far a scan has come without finding a match.
+	searched int
+	insists  bool
 }
 
 // Reader returns a new reader at the oldest byte that is kept.
@@ -18,7 +22,7 @@ func (b *Buffer) Reader() *Reader { return b.add(blind(b.start)) }
 func (r *Reader) Fork() *Reader { return r.buf.add(r.from()) }
 
 func (b *Buffer) add(p place) *Reader {
-	r := &Reader{buf: b, place: p}
+	r := &Reader{buf: b, place: p, searched: p.pos}
 	b.readers = append(b.readers, r)
 	return r
 }
@@ -27,6 +31,9 @@ func (b *Buffer) add(p place) *Reader {
 func (r *Reader) Close() {
 	r.buf.readers = slices.DeleteFunc(r.buf.readers, func(o *Reader) bool { return o == r })
 }
+
+// Insist sets whether the buffer keeps, past its limit, what r has yet to search. See Buffer.Full.
+func (r *Reader) Insist(on bool) { r.insists = on }
 
 // Dropped returns how many bytes the buffer dropped before r could read them.
 func (r *Reader) Dropped() int { return max(r.buf.start-r.pos, 0) }
@@ -41,7 +48,7 @@ func (r *Reader) from() place {
 
 func (r *Reader) move(p place) {
 	p.open = false
-	r.place = p
+	r.place, r.searched = p, p.pos
 	r.moves++
 	r.shelved = nil
 	r.buf.Trim()

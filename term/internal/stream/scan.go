@@ -18,6 +18,7 @@ type Scan struct {
 	at      place
 	hit     *Hit
 	decided bool // no more output could change the hit
+	missed  int
 }
 
 // A Hit is what a Scan found.
@@ -54,13 +55,16 @@ func (r *Reader) Scan(p match.Pattern, raw bool) *Scan {
 			return s
 		}
 	}
-	return &Scan{reader: r, pattern: p, search: p.Search(r.buf.limit), raw: raw, moves: r.moves, at: r.from()}
+	return &Scan{reader: r, pattern: p, search: p.Search(r.buf.limit), raw: raw, moves: r.moves, at: r.from(), missed: r.Dropped()}
 }
 
 // Close ends the scan.
 func (s *Scan) Close() {
 	const longWay, mostShelved = 4 << 10, 32
 	r := s.reader
+	if r.Dropped() == 0 {
+		r.searched = r.pos // the next search may be for something else
+	}
 	if s.moves != r.moves || s.at.pos-r.pos < longWay || s.hit != nil && !s.decided {
 		s.search.Close()
 		return
@@ -73,13 +77,29 @@ func (s *Scan) Close() {
 // Advance searches the output that is new since the last call, and returns the
 // match if there is one. It starts over if the reader has moved.
 func (s *Scan) Advance() *Hit {
+	s.advance()
+	switch r := s.reader; {
+	case s.hit == nil || s.hit.Open:
+		r.searched = s.at.pos
+	case r.Dropped() > 0:
+		r.searched = s.hit.end.pos
+	default:
+		r.searched = r.pos
+	}
+	return s.hit
+}
+
+// Missed returns how many bytes were dropped before the scan could search them.
+func (s *Scan) Missed() int { return s.missed }
+
+func (s *Scan) advance() {
 	b := s.reader.buf
 	if s.moves != s.reader.moves || (s.hit == nil || s.hit.Open) && s.at.pos < b.start {
 		s.search.Reset()
-		s.moves, s.at, s.hit = s.reader.moves, s.reader.from(), nil
+		s.moves, s.at, s.hit, s.missed = s.reader.moves, s.reader.from(), nil, s.reader.Dropped()
 	}
 	if s.hit != nil && (!s.hit.Open || s.at.pos >= b.stop(s.raw) && !b.ended) {
-		return s.hit
+		return
 	}
 	// Steps start small, so that a match near the front of a large backlog is cheap.
 	const firstStep, lastStep = 256, 16 << 10
@@ -96,7 +116,7 @@ func (s *Scan) Advance() *Hit {
 		// Text that is about to be taken back was there to be read.
 		if s.judge(begin, known, false) && (!s.at.plain.overstruck || s.hit.End < s.search.Len()) {
 			s.decided = true
-			return s.hit
+			return
 		}
 		s.search.Retract(s.at.plain.takeBack)
 		begin, known, s.decided = s.at, s.search.Len(), false
@@ -105,7 +125,6 @@ func (s *Scan) Advance() *Hit {
 		}
 	}
 	s.judge(begin, known, b.ended)
-	return s.hit
 }
 
 // judge sets the hit for the text so far, which had the length known at the place begin
