@@ -40,7 +40,7 @@ func sendkeysScreenshot(c *cli.Context, words []string) error {
 		return err
 	}
 	screen.Feed([]byte(reply.Drawing.VT))
-	if err := render.Save(words[0], screen.Screen()); err != nil {
+	if err := render.Save(words[0], screen.Screen(), render.Options{}); err != nil {
 		return err
 	}
 	printProduced(c, "screenshot", words[0])

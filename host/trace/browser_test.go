@@ -153,6 +153,27 @@ func TestPageInBrowser(t *testing.T) {
 	if got := b.eval(`getComputedStyle(document.body).display`); got != "grid" {
 		t.Errorf("the style sheet was not applied: the body's display is %s", got)
 	}
+	b.call("Emulation.setDeviceMetricsOverride", params{"width": 390, "height": 500, "deviceScaleFactor": 1, "mobile": false})
+	const scale = `((svg) => (svg.clientWidth / svg.getAttribute("width")).toFixed(1))(document.querySelector("main svg"))`
+	for _, want := range []string{"0.7", "1.0", "0.4"} {
+		if got := b.eval(scale); got != want {
+			t.Errorf("in a narrow window the screen's scale is %s, want %s", got, want)
+		}
+		b.call("Input.dispatchKeyEvent", params{"type": "keyDown", "key": "z"})
+	}
+	b.call("Input.dispatchKeyEvent", params{"type": "keyDown", "key": " "})
+	if b.eval(`document.querySelector("main").scrollTop > 0`) != "true" {
+		t.Error("Space did not scroll")
+	}
+	b.call("Input.dispatchKeyEvent", params{"type": "keyDown", "key": "k"})
+	b.eval(`window.old = true`)
+	b.call("Page.reload", params{})
+	for b.eval(`!window.old && document.readyState`) != "complete" {
+		time.Sleep(10 * time.Millisecond)
+	}
+	if step := b.eval(`document.querySelector("[aria-selected]").id`); step != "step-4" {
+		t.Errorf("a reload went to %s", step)
+	}
 	if list := b.complaints(url); list != nil {
 		t.Errorf("the browser reported %q", list)
 	}

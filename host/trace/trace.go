@@ -88,6 +88,7 @@ type step struct {
 	name, args string
 	file       string
 	line       int
+	task       string
 	// The outermost call that led here, if the step is inside a function of the user's.
 	callerFile      string
 	callerLine      int
@@ -106,6 +107,7 @@ func New() *Recorder { return &Recorder{began: time.Now(), followed: map[*term.T
 func (r *Recorder) Observe(s luaapi.Step) {
 	next := &step{name: s.Name, args: luaapi.Brief(s.Secrets, s.Args...), file: s.File, line: s.Line, start: s.Start.Sub(r.began), duration: s.Duration}
 	next.callerFile, next.callerLine = s.CallerFile, s.CallerLine
+	next.task = s.Task
 	if s.Err != nil {
 		failure := Capture(s.Err, nil)
 		failure.Screens = nil // the step has its own

@@ -76,3 +76,38 @@ func BenchmarkRoundTrip(b *testing.B) {
 		})
 	}
 }
+
+func TestStepsAreToldApart(t *testing.T) {
+	page := traced(t, "names", `local a, b, c = sk.spawn "cat", sk.spawn { "cat" }, sk.spawn { "cat", name = "db" }
+		local d = sk.spawn "echo one; read x"
+		local function greet(t) t:line "hello" end
+		greet(b)
+		b:wait "hello\nhello"`)
+	contains(t, page, "<b>cat #1</b>", "<b>cat #2</b>", "<b>db</b>", "<b>sh: echo one; read x</b>", "from line 4: greet(b)", "21 blank rows")
+	contains(t, traced(t, "one", ""), ">1 step in")
+}
+
+func TestMarkdown(t *testing.T) {
+	dir := t.TempDir()
+	h, err := host.New(host.Config{})
+	termtest.Must(t, err)
+	defer h.Close()
+	api, recorder := h.API(), trace.New()
+	api.Observe(recorder.Observe)
+	err = h.RunString(t.Context(), "main", "sk.secret 'hunter2' local t = sk.spawn { 'printf', '```\\nhunter2\\n' } t:wait_exit() require('sk.test').screen(t, 'other')")
+	recorder.Fail(err, api.Terminals())
+	write := func(path string, data []byte) error { return os.WriteFile(path, data, 0o600) }
+	termtest.Must(t, write(filepath.Join(dir, "notes.md"), []byte("mine")))
+	for _, name := range []string{"run.html", "run.html", "notes.html"} {
+		termtest.Must(t, recorder.Write(filepath.Join(dir, name), trace.Options{Title: "a `b`\n<i>", Secrets: api.Secrets()}, write))
+	}
+	if files, _ := filepath.Glob(dir + "/*.md"); strings.ReplaceAll(fmt.Sprint(files), dir+"/", "") != "[notes.html.md notes.md run.md]" {
+		t.Errorf("it wrote %s", files)
+	}
+	text, err := os.ReadFile(filepath.Join(dir, "run.md"))
+	termtest.Must(t, err)
+	contains(t, string(text), "### failed: `` a `b` <i> ``\n", "````diff\n", "\n-other\n", "````text\nprintf, which exited with code 0:\n", "│*******")
+	if strings.Contains(string(text), "hunter2") {
+		t.Errorf("the secret shows in\n%s", text)
+	}
+}

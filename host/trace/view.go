@@ -39,6 +39,9 @@ func (o *Options) view(s *step) stepView {
 	if v.label = v.at.source; v.label == "" {
 		v.label = strings.TrimSpace(s.name + " " + v.args)
 	}
+	if s.task != "" {
+		v.label = "[" + o.short(s.task) + "] " + v.label
+	}
 	if s.duration > 0 { // or else it is a mark, and not a call
 		v.took = duration(s.duration)
 	}
