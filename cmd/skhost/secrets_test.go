@@ -85,7 +85,7 @@ func TestASecretIsInNoArtefact(t *testing.T) {
 		}
 		return err
 	}))
-	if want := 10*cases + 4; files != want {
+	if want := 11*cases + 4; files != want {
 		t.Errorf("%d files were searched, want %d", files, want)
 	}
 }

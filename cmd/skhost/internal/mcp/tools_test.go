@@ -365,8 +365,8 @@ func TestSpool(t *testing.T) {
 	c.equal(c.line("ls").Screen, "prompt ls")
 	c.call("read_from_session", args{})
 	c.call("press_keys", args{"keys": []string{"up", "ctrl+c"}})
-	c.equal(c.call("read_from_session", args{"new": true}).Lines, []string{"key up", "key ctrl+c"})
-	c.call("wait_for", args{"text": "key up"})
+	c.equal(c.call("read_from_session", args{"new": true}).Lines, []string{"key arrow_up", "key ctrl+key_c"})
+	c.call("wait_for", args{"text": "key arrow_up"})
 	c.contains(c.refuse("wait_for", args{"text": "absent"}, "timed out").Screen, "prompt ls")
 	for _, tool := range []string{"screenshot", "export_script"} {
 		c.refuse(tool, args{}, "behind a spool")
