@@ -1,6 +1,7 @@
 package asciicast_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -21,7 +22,7 @@ func read(cast string) string {
 	}
 	for {
 		e, err := r.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return text
 		} else if err != nil {
 			return err.Error()
@@ -58,7 +59,7 @@ var casts = map[string]string{
 
 func TestRead(t *testing.T) {
 	for cast, want := range casts {
-		if got := read(cast); got != want && !(strings.HasPrefix(want, "line") && strings.HasPrefix(got, want)) {
+		if got := read(cast); got != want && (!strings.HasPrefix(want, "line") || !strings.HasPrefix(got, want)) {
 			t.Errorf("%q:\n got %s\nwant %s", cast, got, want)
 		}
 	}

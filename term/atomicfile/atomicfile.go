@@ -26,10 +26,9 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 
 // A File is the next content of a path, in a temporary file beside it.
 type File struct {
-	file     *os.File
-	path     string // as given, for errors
-	target   string // what Commit replaces; "" if file is the thing itself
-	replaces bool   // there is content to lose
+	file   *os.File
+	path   string // as given, for errors
+	target string // what Commit replaces; "" if file is the thing itself
 }
 
 // Create starts the replacement of a file, or a new one with perm before the umask. A file that
@@ -39,16 +38,17 @@ func Create(path string, perm fs.FileMode) (*File, error) {
 	f := &File{path: path}
 	old, err := os.Stat(path)
 	exists := err == nil
-	if exists && (!old.Mode().IsRegular() || IsDescriptor(path)) {
+	switch {
+	case exists && (!old.Mode().IsRegular() || IsDescriptor(path)):
 		f.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 		return f, err
-	} else if exists {
+	case exists:
 		if f.file, err = os.OpenFile(path, os.O_WRONLY, 0); err != nil {
 			return nil, err
 		}
 		f.file.Close()
-		perm, f.replaces = old.Mode().Perm(), old.Size() > 0
-	} else if !errors.Is(err, fs.ErrNotExist) {
+		perm = old.Mode().Perm()
+	case !errors.Is(err, fs.ErrNotExist):
 		return nil, err
 	}
 	f.target = follow(path)
@@ -88,11 +88,9 @@ func (f *File) Write(p []byte) (int, error) {
 }
 
 // Commit puts what was written in place.
-func (f *File) Commit() (err error) {
-	if f.replaces {
-		err = f.file.Sync()
-	}
-	if err = cmp.Or(err, f.file.Close()); err == nil && f.target != "" {
+func (f *File) Commit() error {
+	err := f.file.Close()
+	if err == nil && f.target != "" {
 		err = os.Rename(f.Name(), f.target)
 	}
 	return f.named(err)

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 const (
@@ -40,10 +41,6 @@ func gapLength(text string, more bool) int {
 // endsRow reports whether text starts with the end of a line or of a pane, or with the mark of a cut.
 func endsRow(text string) bool {
 	text = strings.TrimPrefix(strings.TrimLeft(text, " \r"), `\`) // as Lua quotes a line break
-	for _, end := range "\n…" + borders {
-		if strings.HasPrefix(text, string(end)) {
-			return true
-		}
-	}
-	return text == "" || strings.HasPrefix(text, "...")
+	end, _ := utf8.DecodeRuneInString(text)
+	return text == "" || strings.ContainsRune("\n…"+borders, end) || strings.HasPrefix(text, "...")
 }

@@ -81,10 +81,10 @@ func (m *search) after(n *node, i int) bool {
 	if m.step(n, i) {
 		return true
 	}
-	if n.longest < shortestCut || i < len(m.text) && strings.IndexByte(gapStarts, m.text[i]) < 0 {
+	rest := m.text[i:]
+	if next := strings.TrimLeft(rest, " "); n.longest < shortestCut || next != "" && strings.IndexByte(gapStarts, next[0]) < 0 {
 		return whole
 	}
-	rest := m.text[i:]
 	size := gapLength(rest, m.more)
 	found := size > 0 && m.resume(n, i+size)
 	if m.more || !endsRow(rest) {

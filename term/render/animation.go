@@ -44,7 +44,7 @@ func (a *Animation) Add(f Frame, d time.Duration) error {
 	lines, theme := a.doc.picture.lines(f), a.doc.picture.theme(f.Screen)
 	if a.theme == nil {
 		a.doc.fg, _ = plain(theme)
-		a.out.WriteString(a.doc.opening() + `<use href="#backdrop"/>` + "\n")
+		fmt.Fprintln(a.out, a.doc.opening()+`<use href="#backdrop"/>`)
 		a.showing, a.theme = make([]shownLine, len(lines)), theme
 	}
 	themed := *theme != *a.theme

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/skhost/skhost/term/vt"
 )
@@ -33,13 +35,21 @@ func (p *Picture) CheckSize() error {
 	return nil
 }
 
-// NewCanvas returns a blank canvas.
+// sparePixels are those of finished stills. Fresh memory takes as long as the drawing does.
+var sparePixels sync.Pool
+
+// NewCanvas returns a canvas, all of which the first Draw paints.
 func (p *Picture) NewCanvas() (*Canvas, error) {
 	if err := p.CheckSize(); err != nil {
 		return nil, err
 	}
 	size := p.Size()
-	return &Canvas{Bounds: image.Rectangle{Max: size}, Pix: make([]uint32, size.X*size.Y), picture: p}, nil
+	cv := &Canvas{Bounds: image.Rectangle{Max: size}, picture: p}
+	if spare, ok := sparePixels.Get().(*[]uint32); ok {
+		cv.Pix = (*spare)[:0]
+	}
+	cv.Pix = slices.Grow(cv.Pix, size.X*size.Y)[:size.X*size.Y]
+	return cv, nil
 }
 
 // Draw shows a frame, and returns the bands of pixels that may have changed, from the top.

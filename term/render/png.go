@@ -21,6 +21,7 @@ func (p *Picture) png(w io.Writer, s *vt.Screen) error {
 	if err != nil {
 		return err
 	}
+	defer sparePixels.Put(&cv.Pix)
 	cv.Draw(Frame{Screen: s})
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: &encoderBuffers}
 	return encoder.Encode(w, cv.image())
@@ -33,11 +34,14 @@ func (cv *Canvas) image() image.Image {
 	}
 	var colors ColorIndex
 	indexed := image.NewPaletted(cv.Bounds, nil)
-	for at := 0; at < len(cv.Pix) && len(colors.Colors) <= 256; {
-		c := cv.Pix[at]
-		for i := uint8(colors.Of(c)); at < len(cv.Pix) && cv.Pix[at] == c; at++ {
-			indexed.Pix[at] = i
+	last, number, numbers := ^uint32(0), int32(0), indexed.Pix[:len(cv.Pix)]
+	for at, c := range cv.Pix {
+		if c != last {
+			if last, number = c, colors.Of(c); number > 255 {
+				break
+			}
 		}
+		numbers[at] = uint8(number)
 	}
 	if len(colors.Colors) <= 256 {
 		for _, c := range colors.Colors {

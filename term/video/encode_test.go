@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"image"
 	"image/draw"
@@ -116,7 +117,7 @@ func TestTextStaysTextInAnSVG(t *testing.T) {
 	text := ""
 	for decoder := xml.NewDecoder(bytes.NewReader(file)); ; {
 		token, err := decoder.Token()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		must(t, err)

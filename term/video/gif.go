@@ -3,6 +3,7 @@ package video
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/lzw"
 	"encoding/binary"
 	"fmt"
@@ -48,9 +49,9 @@ func newGIF(w io.Writer, picture *render.Picture) (*gifWriter, error) {
 		return nil, err
 	}
 	g := &gifWriter{out: bufio.NewWriter(w), canvas: canvas, shown: slices.Repeat([]uint32{render.Clear}, len(canvas.Pix))}
-	g.out.Write(words([]byte("GIF89a"), canvas.Bounds.Dx(), canvas.Bounds.Dy()))
-	g.out.WriteString("\x70\x00\x00" + "\x21\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00") // no global palette; loop for ever
-	return g, nil
+	const noGlobalPalette, loop = "\x70\x00\x00", "\x21\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
+	_, err = g.out.Write(append(words([]byte("GIF89a"), canvas.Bounds.Dx(), canvas.Bounds.Dy()), noGlobalPalette+loop...))
+	return g, err
 }
 
 func words(b []byte, numbers ...int) []byte {
@@ -155,15 +156,12 @@ func (g *gifWriter) flush() error {
 	delay := min(max(g.ahead.Round(gifTick)/gifTick, shortestDelay), math.MaxUint16)
 	g.ahead = min(g.ahead-delay*gifTick, gifTick)
 	const keepBelow, transparent = 1 << 2, 1
-	g.out.Write(append(words([]byte{0x21, 0xf9, 4, keepBelow | transparent}, int(delay)), 0, 0))
-	_, err := g.pending.WriteTo(g.out)
+	_, err := g.out.Write(slices.Concat(words([]byte{0x21, 0xf9, 4, keepBelow | transparent}, int(delay)), []byte{0, 0}, g.pending.Bytes()))
+	g.pending.Reset()
 	return err
 }
 
 func (g *gifWriter) Close() error {
-	if err := g.flush(); err != nil {
-		return err
-	}
-	g.out.WriteByte(0x3b)
-	return g.out.Flush()
+	const trailer = 0x3b
+	return cmp.Or(g.flush(), g.out.WriteByte(trailer), g.out.Flush())
 }

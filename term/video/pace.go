@@ -54,13 +54,13 @@ func (o Options) pace(steps []*step, footer *footer, show show) error {
 		if i+1 < len(steps) {
 			next = steps[i+1]
 		}
-		if p.frame.Screen == nil {
-			continue
-		} else if s.action == "person" || next != nil && next.action == "person" {
+		switch {
+		case p.frame.Screen == nil:
+		case s.action == "person" || next != nil && next.action == "person":
 			p.time += min(s.ended-s.lastChange(), p.Idle)
-		} else if before.Screen != p.frame.Screen || before.Typing != p.frame.Typing || before.Footer != p.footer {
+		case before.Screen != p.frame.Screen || before.Typing != p.frame.Typing || before.Footer != p.footer:
 			p.time += max(p.hold(s, next), p.waited(s.ended-s.lastChange()))
-		} else {
+		default:
 			p.time += p.waited(s.ended - s.began)
 		}
 	}
@@ -133,11 +133,12 @@ func (p *pacer) typing(s *step) {
 func (p *pacer) output(s *step) {
 	lengths, total := make([]time.Duration, len(s.shots)), time.Duration(0)
 	for i, shot := range s.shots {
-		if i > 0 {
+		switch {
+		case i > 0:
 			lengths[i] = min(shot.at-s.shots[i-1].at, p.Idle)
-		} else if s.action == "person" {
+		case s.action == "person":
 			lengths[i] = min(max(shot.at-s.began, 0), p.Idle)
-		} else if !s.typed() {
+		case !s.typed():
 			lengths[i] = p.waited(max(shot.at-s.began, 0))
 		}
 		total += lengths[i]

@@ -136,7 +136,7 @@ func (e *echo) tail(s *vt.Screen, row, end int) (width int, follows bool) {
 		c := s.Cell(row, col)
 		return c.Text == " " && c.Attr&vt.Inverse == 0 && c.Bg == ground || strings.ContainsAny(c.Text, "│┃║▊▎▌▐")
 	}
-	for end+width <= s.Cols && !(blank(end+width) && (end+width == s.Cols || blank(end+width+1))) {
+	for end+width <= s.Cols && (!blank(end+width) || end+width < s.Cols && !blank(end+width+1)) {
 		width++
 	}
 	was := e.before.Cell(e.cells[0].Row, e.cells[0].Col)

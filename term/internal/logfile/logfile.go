@@ -112,7 +112,7 @@ func (c *starCounter) next(p []byte, last bool) []byte {
 func copyLog(out io.Writer, in io.Reader, pass *starCounter) error {
 	for buffer := make([]byte, 64<<10); ; {
 		n, end := in.Read(buffer)
-		if _, err := out.Write(pass.next(buffer[:n], end != nil)); err != nil || end == io.EOF {
+		if _, err := out.Write(pass.next(buffer[:n], end != nil)); err != nil || errors.Is(end, io.EOF) {
 			return err
 		} else if end != nil {
 			return end
@@ -130,7 +130,7 @@ func copyCast(out io.Writer, in io.Reader, pass *starCounter) error {
 	events := CastEncoder(out)
 	for at := time.Duration(0); err == nil; {
 		e, end := cast.Next()
-		if end == io.EOF {
+		if errors.Is(end, io.EOF) {
 			e = asciicast.Event{Time: at, Code: "o"}
 		} else if end != nil {
 			return end
