@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/render"
 	"github.com/skhost/skhost/term/vt"
@@ -185,6 +187,28 @@ func TestTheSameEventsGiveTheSameBytes(t *testing.T) {
 			t.Errorf("%s differs", name)
 		}
 	}
+}
+
+func TestAnyEventsGiveAVideo(t *testing.T) {
+	path := t.TempDir() + "/out.svg"
+	texts := []string{"a", "ab", "iab", "世界", "a b c d e", "e\u0301", " ", "\t"}
+	items := []any{"\r\n", "\b", "\x1b[H", "\x1b[2J", "\x1b[?1049h", "\x1b[?2026h", "\x1b[?2026l", "\x1b[7m", "\x1b[?25l", 30 * ms, 5 * time.Second,
+		pressed("enter"), pressed("a"), noted(NoteHide, ""), noted(NoteShow, ""), noted(NoteCaption, "世界 and more"),
+		term.Event{Kind: term.EventResize, Cols: 1, Rows: 1}, term.Event{Kind: term.EventResize, Cols: 9, Rows: 4},
+		term.Event{Kind: term.EventInput, Action: "person"}, term.Event{Kind: term.EventSettled}, term.Event{Kind: term.EventExit}}
+	for _, text := range texts {
+		items = append(items, text, typed(text))
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		k := newTake(t, rapid.IntRange(1, 6).Draw(r, "cols"), 2, Options{Path: path, Keys: true, Picture: render.Options{Window: true}})
+		k.play(rapid.SliceOfN(rapid.SampledFrom(items), 0, 40).Draw(r, "events")...).secrets.Add(rapid.SampledFrom(texts).Draw(r, "secret"))
+		if err := k.Save(t.Context()); err != nil {
+			r.Fatal(err)
+		}
+		if file, _ := os.ReadFile(path); !bytes.HasPrefix(file, []byte("<svg ")) || !bytes.HasSuffix(file, []byte("</svg>\n")) {
+			r.Fatalf("the file holds %q", file)
+		}
+	})
 }
 
 // gradient is output with text on many colours.

@@ -171,6 +171,7 @@ func TestSecretsAppearInNoReply(t *testing.T) {
 	c.refuse("wait_for", args{"text": "hunter2!", "timeout": 0}, "*******")
 	c.refuse("send_keys", args{"text": "x", "session_id": "hunter2"}, "no session")
 	c.call("run_lua", args{"code": `print(t:history()[3], os.getenv "VAULT") print(t:screen().text) return t:history(), t:screen().title, t:screen(), t:screen().lines, { t:screen() }`})
+	c.call("run_lua", args{"code": `local lines = t:screen().lines return lines[3], lines[4]`})
 	c.refuse("run_lua", args{"code": `error(t:read())`}, "*******")
 	c.call("run_lua", args{"code": `io.write(("x"):rep(32 * 1024 - 4), "hunter2")`})
 	export := c.call("export_script", args{})
