@@ -152,22 +152,21 @@ func (cv *Canvas) slab(s slab) {
 			for x := range round {
 				cover := float64(round) + 0.5 - math.Hypot(float64(round-x)-0.5, float64(round-y)-0.5)
 				alpha := uint8(math.Round(min(max(cover, 0), 1)*4) * 255 / 4)
-				cv.blend(r.Min.X+x, row, s.color, alpha)
-				cv.blend(r.Max.X-1-x, row, s.color, alpha)
+				for _, col := range [...]int{r.Min.X + x, r.Max.X - 1 - x} {
+					if alpha >= 127 && cv.Pix[row*cv.Bounds.Max.X+col] == Clear { // which is covered whole or not at all
+						cv.fillPixels(image.Rect(col, row, col+1, row+1), uint32(s.color))
+					}
+					cv.blend(col, row, s.color, alpha)
+				}
 			}
 		}
 	}
 }
 
-// blend mixes c into one pixel. A clear one is covered whole or not at all.
+// blend mixes c into one pixel, unless that is clear: a GIF could not make it so again.
 func (cv *Canvas) blend(x, y int, c rgb, alpha uint8) {
-	if !image.Pt(x, y).In(cv.clip) {
-		return
-	}
-	if p := &cv.Pix[y*cv.Bounds.Max.X+x]; *p != Clear {
-		*p = uint32(c.over(rgb(*p), alpha))
-	} else if alpha >= 127 {
-		*p = uint32(c)
+	if at := y*cv.Bounds.Max.X + x; image.Pt(x, y).In(cv.clip) && cv.Pix[at] != Clear {
+		cv.Pix[at] = uint32(c.over(rgb(cv.Pix[at]), alpha))
 	}
 }
 

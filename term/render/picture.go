@@ -60,6 +60,9 @@ func NewPicture(cols, rows, footer int, o Options) (*Picture, error) {
 	p := &Picture{cols: cols, rows: rows, footer: footer, zoom: o.Scale * o.FontSize / fontSize,
 		window: o.Window, override: o.Theme, family: fontFamily, glyphs: &sharedGlyphs}
 	p.padding = int(math.Round(float64(max(cmp.Or(o.Padding, margin), 0)) * fontSize / o.FontSize))
+	if p.window {
+		p.padding = max(p.padding, radius/2) // which keeps cells out of the round corners
+	}
 	if p.size = image.Pt(cols*cellWidth+2*p.padding, p.footerTop()); footer > 0 {
 		p.size.Y += footer*cellHeight + 2*margin
 	}
