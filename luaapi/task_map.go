@@ -161,14 +161,16 @@ func (t timeLimit) Error() string {
 	return "timed out after " + interp.FormatNumber(float64(seconds(time.Duration(t)))) + " s"
 }
 
-// timedOut returns the error of a task that was stopped at its time limit, with the screen of its newest terminal.
+// timedOut returns the error of a task that was stopped at its time limit, with what its newest terminal shows and does.
 func (a *API) timedOut(k *task, limit timeLimit, stopped error) error {
 	e := &Error{Kind: term.KindTimeout, Message: k.name + " of sk.map " + limit.Error()}
 	if at, ok := errors.AsType[*Error](a.Explain(stopped)); ok {
 		e.File, e.Line, e.Traceback, e.Notes = at.File, at.Line, at.Traceback, at.Notes
 	}
 	if terminals := a.terminalsOf(k); len(terminals) > 0 {
-		e.Screen = terminals[len(terminals)-1].Screen()
+		newest := terminals[len(terminals)-1]
+		_, doing := newest.State()
+		e.Screen, e.Notes = newest.Screen(), append(e.Notes, doing)
 	}
 	return e
 }
