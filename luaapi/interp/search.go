@@ -6,6 +6,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/skhost/skhost/luaapi/interp/internal/pattern"
+	"github.com/skhost/skhost/luaapi/interp/internal/vm"
 )
 
 // compiled returns a pattern, from a small cache if it is short.
@@ -174,7 +175,7 @@ func expand(l *lua.LState, out *strings.Builder, template string, m *pattern.Mat
 func lookUp(l *lua.LState, replacement lua.LValue, m *pattern.Matcher) string {
 	var value lua.LValue
 	if replacement.Type() == lua.LTTable {
-		value = l.GetTable(replacement, capture(m, 0))
+		value = vm.Index(l, replacement, capture(m, 0))
 	} else {
 		l.Push(replacement)
 		l.Call(pushCaptures(l, m, 1), 1)

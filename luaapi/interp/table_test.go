@@ -22,6 +22,7 @@ func TestTableMemoryFollowsItsKeys(t *testing.T) {
 		"rawset":             `rawset(t, 20240131, 1) assert(rawget(t, 20240131) == 1)`,
 		"table.insert":       `table.insert(t, 20240131, 1) assert(table.maxn(t) == 20240131)`,
 		"table.move":         `table.move({ 1, 2 }, 1, 2, 20240131, t) assert(table.concat(t, "", 20240131, 20240132) == "12")`,
+		"gsub":               `t[1000] = "y" assert(("x"):rep(1000):gsub("()x", t):find "y" == 1000)`,
 		"a removal":          `t[20240131] = nil`,
 		"__newindex":         `setmetatable({}, { __newindex = t })[20240131] = 1 assert(setmetatable({}, { __index = t })[20240131] == 1)`,
 		"a metatable":        `setmetatable(t, { __index = error })[20240131] = 1 assert(t[20240131] == 1)`,

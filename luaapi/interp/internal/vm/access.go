@@ -10,7 +10,7 @@ func access(l *lua.LState, f *frame, inst uint32) {
 	a, b, c := int(inst>>18)&0xff, int(inst)&0x1ff, int(inst>>9)&0x1ff
 	switch int(inst >> 26) {
 	case lua.OP_GETTABLE: // gopher-lua finds keys that are strings
-		v := index(l, w.values[b], w.operand(c))
+		v := Index(l, w.values[b], w.operand(c))
 		w.open(reg, f) // a metamethod may have moved the values
 		w.set(a, v)
 	case lua.OP_SETTABLE, lua.OP_SETTABLEKS:
@@ -36,8 +36,8 @@ func metamethod(t *lua.LTable, event string) lua.LValue {
 	return lua.LNil
 }
 
-// index follows __index through tables, and leaves a function or an error to gopher-lua.
-func index(l *lua.LState, object, key lua.LValue) lua.LValue {
+// Index is object[key]. It follows __index through tables, and leaves a function or an error to gopher-lua.
+func Index(l *lua.LState, object, key lua.LValue) lua.LValue {
 	for range lua.MaxTableGetLoop {
 		if t, ok := object.(*lua.LTable); ok {
 			if v := Get(t, key); v != lua.LNil {
@@ -54,7 +54,7 @@ func index(l *lua.LState, object, key lua.LValue) lua.LValue {
 	return nil
 }
 
-// assign is index for __newindex.
+// assign is Index for __newindex.
 func assign(l *lua.LState, object, key, value lua.LValue) {
 	for range lua.MaxTableGetLoop {
 		handler := l.GetMetaField(object, "__newindex")
