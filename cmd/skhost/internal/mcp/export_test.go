@@ -113,3 +113,12 @@ func TestExportDoesNotSettleAProgramThatNeverDoes(t *testing.T) {
 	c.call("press_keys", args{"keys": []string{"q"}})
 	c.equal(c.replay(c.call("export_script", args{}).Script, "out"), "q\n")
 }
+
+func TestExportAddsNoWaitThatLuaDidNotMake(t *testing.T) {
+	c := connect(t)
+	c.call("create_session", args{"argv": []string{"sh", "-c", `trap 'echo caught > out; exit 5' TERM; read x; while :; do :; done`}})
+	c.call("run_lua", args{"code": `t:line "go" t:send "x" t:signal "TERM" t:wait_exit()`})
+	script := c.call("export_script", args{}).Script
+	c.contains(script, "t:line \"go\"\nt:send \"x\"\nt:signal \"TERM\"\n")
+	c.equal(c.replay(script, "out"), "caught\n")
+}

@@ -270,7 +270,7 @@ func (p *Planner) Replace(direct bool) time.Duration {
 
 // reach writes the waits for the pause that is going on, so far.
 func (p *Planner) reach(now *pause) {
-	if now.state == "" && now.settled == "" {
+	if now.state == "" && now.settled == "" { // nobody has looked
 		return
 	}
 	p.waitBefore(action{kind: looked, pause: now})

@@ -61,6 +61,7 @@ func (p *Planner) waitBefore(next action) {
 	}
 	switch {
 	case next.kind == awaited && before.settled == "": // it is the wait that the pause needs
+	case before.state == "" && before.settled == "" && !p.person: // whoever sent it did not wait either
 	case !before.ready():
 		p.waitWhileBusy(next)
 	case before.state == term.Ended && !p.person:

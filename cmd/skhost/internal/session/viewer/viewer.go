@@ -9,8 +9,6 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/clipperhouse/displaywidth"
-
 	"github.com/skhost/skhost/term/key"
 	"github.com/skhost/skhost/term/render"
 	"github.com/skhost/skhost/term/vt"
@@ -108,8 +106,12 @@ func (v *Viewer) fit(s *vt.Screen) int {
 		}
 	}
 	slices.Reverse(rows)
-	if cursor := slices.Index(rows, s.Cursor.Row); !v.panned {
-		v.top, v.left = max(min(v.top, cursor), cursor+1-room), max(s.Cursor.Col-v.cols, 0)
+	// A hidden cursor is anywhere, but on the primary screen its row is that of the latest output.
+	if cursor := slices.Index(rows, s.Cursor.Row); !v.panned && (s.Cursor.Visible || !s.Alt) {
+		v.top = max(min(v.top, cursor), cursor+1-room)
+	}
+	if !v.panned && s.Cursor.Visible {
+		v.left = max(s.Cursor.Col-v.cols, 0)
 	}
 	v.top, v.left = max(min(v.top, len(rows)-room), 0), max(min(v.left, s.Cols-v.cols), 0)
 	v.shown = rows[v.top:min(v.top+room, len(rows))]
@@ -117,21 +119,22 @@ func (v *Viewer) fit(s *vt.Screen) int {
 }
 
 func (v *Viewer) statusBar(s *vt.Screen, state string, cut bool) string {
-	parts := []string{" " + v.name + ": " + state, "read-only", "Ctrl-T takes over", "Ctrl-] leaves"}
+	keys := []string{"read-only | Ctrl-T takes over | Ctrl-] leaves", "read-only | ^T type | ^] leave"}
 	if v.typing {
-		parts = []string{parts[0], "you have the keyboard", parts[3]}
+		keys = []string{"you have the keyboard | Ctrl-] leaves", "typing | ^] leave"}
 	}
-	if cut {
-		parts = append(parts, fmt.Sprintf("part of %dx%d", s.Cols, s.Rows))
+	text := " " + v.name + ": " + state + " | "
+	if len(text)+len(keys[0]) > v.cols {
+		keys = keys[1:]
 	}
-	if cut && !v.typing {
-		parts = append(parts, "arrows move")
+	text += keys[0]
+	for _, note := range []string{fmt.Sprintf(" | part of %dx%d", s.Cols, s.Rows), ", arrows move"} {
+		if !cut || len(text)+len(note) > v.cols {
+			break
+		}
+		text, cut = text+note, !v.typing
 	}
-	if displaywidth.String(strings.Join(parts[:3], " | ")) > v.cols-len(" | Ctrl-] leaves") && !v.typing {
-		parts[2], parts[3] = "^T type", "^] leave"
-	}
-	text := displaywidth.TruncateString(strings.Join(parts, " | "), v.cols, "")
-	return "\x1b[7m" + text + strings.Repeat(" ", v.cols-displaywidth.String(text)) + "\x1b[m"
+	return "\x1b[7m" + fmt.Sprintf("%-*.*s", v.cols, v.cols, text) + "\x1b[m"
 }
 
 // Read takes a read of the person's keyboard, and returns what a program in these modes gets for it.
