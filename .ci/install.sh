@@ -21,5 +21,14 @@ fi
 [ -d "$tools/npm/node_modules/@modelcontextprotocol/sdk" ] ||
   npm install --silent --prefix "$tools/npm" @modelcontextprotocol/sdk@1.32
 
+# The apps of scripts/frameworks, ready to run.
+apps=$tools/frameworks
+cmp -s {scripts/frameworks,"$apps"}/package.json || rm -rf "$apps/node_modules"
+mkdir -p "$apps" && cp -R scripts/frameworks/. "$apps"
+[ -d "$apps/node_modules" ] || npm install --silent --no-package-lock --prefix "$apps"
+[ -x "$apps/python/bin/python3" ] || micromamba create -qy -p "$apps/python" -c conda-forge python textual prompt_toolkit
+go -C "$apps/bubbletea" build
+
 export PATH=$tools/tools/bin:$PATH:$tools/code-server/bin
 export SKHOST_NPM_DIR=$tools/npm
+export SKHOST_FRAMEWORKS=$apps
