@@ -55,6 +55,10 @@ bench-video:
 demo: build
     bin/skhost docs/demo.lua
 
+# Repeat the suites of the six frameworks, idle and then with every core loaded; needs .ci/install.sh to have run
+frameworks runs="50" apps="ink inquirer clack bubbletea textual prompt_toolkit": build
+    bash scripts/frameworks/repeat.sh {{ runs }} {{ apps }}
+
 # Replay each of four recordings 50 times
 replays:
     go test ./cmd/skhost -run TestRecordingsReplay -count 1 -replays 50

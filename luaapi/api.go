@@ -22,6 +22,7 @@ import (
 
 	"github.com/skhost/skhost/luaapi/interp"
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/check"
 )
 
 // Config adds what the sk module needs to the configuration of a Lua state.
@@ -59,6 +60,8 @@ type API struct {
 	secrets  term.Secrets
 	videos   sync.Map // from a terminal that is not closed to its *video.Recorder
 	observer func(Step)
+	testing  *Testing // nil unless tests are running
+	debugger Debugger
 	spare    *call
 	ascii    [utf8.RuneSelf]lua.LValue // the texts of cells
 	json     jsonMarks
@@ -120,6 +123,7 @@ func New(cfg Config) (*API, error) {
 	for _, name := range slices.Concat(libraryNames(cfg.Libraries), moduleNames(cfg.Libraries, "sk/*/*.lua")) {
 		state.Preload(name, a.loadLibrary)
 	}
+	state.Preload("sk.test.checks", a.loadChecks)
 	return a, nil
 }
 
@@ -177,6 +181,9 @@ func (a *API) TerminalOptions() term.Options {
 	// What a sandboxed script starts must not outlive it.
 	o.EndServices = a.endServices || a.cfg.Sandbox
 	o.Spared = func(notice string) { a.warn(errors.New(notice)) }
+	if a.testing != nil {
+		o.Environ = check.Environ(o.Environ)
+	}
 	if a.cfg.Show {
 		o.Show = a.state.Stdout()
 	}
@@ -226,6 +233,7 @@ func (a *API) Terminals() []*term.Terminal {
 // CloseTerminals closes terminals side by side, and forgets them. It is safe across goroutines.
 func (a *API) CloseTerminals(terminals ...*term.Terminal) error {
 	defer a.unshare(terminals)
+	a.testing.closing(terminals)
 	saveVideos := a.stopVideos(terminals)
 	err := errors.Join(term.CloseAll(terminals...), saveVideos())
 	a.mu.Lock()

@@ -73,12 +73,12 @@ func (c *call) perform(run func(*call) error, step bool) int {
 		c.check(run(c))
 	} else if observer := c.observer; observer != nil {
 		s := c.describeStep()
-		err := c.failure(c.runStep(run))
+		err := c.failure(c.noting(c.runStep(run)))
 		s.Terminal, s.Duration, s.Err = c.t, time.Since(s.Start), c.Explain(err)
 		observer(s)
 		c.check(err)
 	} else {
-		c.check(c.runStep(run))
+		c.check(c.noting(c.runStep(run)))
 	}
 	return c.L.GetTop() - top
 }
@@ -134,6 +134,9 @@ const Withheld = lua.LString("********")
 // Observe sets the one function that is told of each step as it ends; nil removes it.
 // It runs while its task has the turn. A step in a handler ends before the wait that ran it.
 func (a *API) Observe(observer func(Step)) { a.observer = observer }
+
+// Observer returns what Observe was last given.
+func (a *API) Observer() func(Step) { return a.observer }
 
 func (c *call) describeStep() Step {
 	s := Step{Name: c.fn.name, Task: c.task.name, Secrets: &c.secrets, waits: c.fn.waits}

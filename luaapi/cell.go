@@ -1,13 +1,10 @@
 package luaapi
 
 import (
-	"encoding/hex"
-	"strings"
 	"unicode/utf8"
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -60,64 +57,3 @@ func colourValue(c vt.Color) lua.LValue {
 	}
 	return lua.LString(c.String())
 }
-
-var colourKind = &kind{typ: "integer|string|false", want: `a palette index, "#rrggbb", or false for the default`,
-	decode: func(_ *API, v lua.LValue) (any, error) {
-		switch v := v.(type) {
-		case lua.LBool:
-			if !v {
-				return vt.Color(0), nil
-			}
-		case lua.LNumber:
-			if v >= 0 && v <= 255 && v == lua.LNumber(uint8(v)) {
-				return vt.Palette(uint8(v)), nil
-			}
-		case lua.LString:
-			digits, ok := strings.CutPrefix(string(v), "#")
-			if rgb, err := hex.DecodeString(digits); ok && err == nil && len(rgb) == 3 {
-				return vt.RGB(rgb[0], rgb[1], rgb[2]), nil
-			}
-		}
-		return nil, nil
-	}}
-
-// linkKind gives a string or a bool.
-var linkKind = &kind{typ: "string|boolean", want: "a target, true or false", decode: func(a *API, v lua.LValue) (any, error) {
-	if flag, ok := v.(lua.LBool); ok {
-		return bool(flag), nil
-	}
-	return decodeText(a, v)
-}}
-
-func styleFields() []param {
-	const colour = "As in a cell, with `false` for the default colour."
-	fields := []param{opt("fg", colourKind, colour), opt("bg", colourKind, colour), opt("link", linkKind, "A target, or whether there is one.")}
-	for _, a := range attributes {
-		fields = append(fields, opt(a.name, flagKind, ""))
-	}
-	return fields
-}
-
-// styleKind gives a term.StyleTest.
-var styleKind = &kind{typ: "sk.Style", want: "a table such as {inverse = true}", fields: styleFields,
-	help: "The fields that a cell must have, such as `{inverse = true}`. Those left out may be anything.",
-	decode: func(a *API, v lua.LValue) (any, error) {
-		f, err := a.readFields(v, styleFields())
-		if f == nil || err != nil {
-			return nil, err
-		}
-		var named, set vt.Attr
-		for _, a := range attributes {
-			if f.has(a.name) {
-				named |= a.attr
-			}
-			if f.flag(a.name) {
-				set |= a.attr
-			}
-		}
-		fg, bg, link := f.value("fg"), f.value("bg"), f.value("link")
-		return term.StyleTest(func(s vt.Style) bool {
-			return s.Attr&named == set && (fg == nil || fg == s.Fg) && (bg == nil || bg == s.Bg) &&
-				(link == nil || link == s.Link || link == (s.Link != ""))
-		}), nil
-	}}

@@ -17,6 +17,8 @@ func groups() []group {
 		lifetimeGroup(),
 		patternGroup(),
 		screenGroup(),
+		findGroup(),
+		ttyGroup(),
 		videoGroup(),
 		keyGroup(),
 		taskGroup(),
@@ -24,6 +26,7 @@ func groups() []group {
 		helperGroup(),
 		jsonGroup(),
 		testGroup(),
+		pauseGroup(),
 		spoolGroup(),
 	}
 }

@@ -19,13 +19,13 @@ import (
 
 // The kinds of failure, beyond those of package term.
 const (
-	KindDenied    term.Kind = "denied"    // the sandbox forbids it
-	KindAssertion term.Kind = "assertion" // a check in a test failed
-	KindHost      term.Kind = "host"      // a registered Go function returned an error
-	KindSyntax    term.Kind = "syntax"    // the source does not compile
-	KindScript    term.Kind = "script"    // any other error of Lua's
-	KindStopped   term.Kind = "stopped"   // the context ended
-	KindInternal  term.Kind = "internal"  // a Go function panicked
+	KindDenied    term.Kind = "denied"           // the sandbox forbids it
+	KindAssertion           = term.KindAssertion // a check in a test failed
+	KindHost      term.Kind = "host"             // a registered Go function returned an error
+	KindSyntax    term.Kind = "syntax"           // the source does not compile
+	KindScript    term.Kind = "script"           // any other error of Lua's
+	KindStopped   term.Kind = "stopped"          // the context ended
+	KindInternal  term.Kind = "internal"         // a Go function panicked
 )
 
 // An Error is a script's failure. All of it but Err is free of secrets, and of

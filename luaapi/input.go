@@ -1,6 +1,7 @@
 package luaapi
 
 import (
+	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -26,6 +27,7 @@ func inputGroup() group {
 	button := opt("button", parsedKind("string", key.ParseButton), `"left" (the default), "middle", "right", "back", "forward", "none", or "wheel_up" and its like.`)
 	mods := opt("mods", modsKind(), `The keys held, such as "ctrl+shift".`)
 	row, col := arg("row", integerKind(1, vt.MaxRows), ""), arg("col", integerKind(1, vt.MaxCols), "")
+	target := targetKind(row, col)
 
 	functions := []function{{
 		name: "t:send", help: "Writes exactly these bytes, at once.",
@@ -41,10 +43,9 @@ func inputGroup() group {
 		run: func(c *call) error { return c.t.Line(c.ctx, c.text("text"), c.pace()) },
 	}, {
 		name: "t:key", help: "Presses and releases each chord, in a read of its own. If any is unknown, none is sent.",
-		params: []param{chord.repeated()}, options: []param{opt("delay", delayKind, "Seconds between chords.")},
-		run: func(c *call) error {
-			return c.t.KeyEvery(c.ctx, c.duration("delay"), typed[string](get[[]any](&c.values, "chord"))...)
-		},
+		params:  []param{chord.repeated()},
+		options: []param{opt("delay", delayKind, "Seconds between chords."), opt("times", integerKind(0, maxPresses), "How often to press them all; 1.")},
+		run:     pressKeys,
 	}, {
 		name: "t:key_down", help: "Presses a chord and does not release it.",
 		params: []param{chord},
@@ -71,9 +72,25 @@ func inputGroup() group {
 		},
 	}, {
 		name: "t:click", help: "Presses and releases a mouse button. It is an error if the program has not turned the mouse on.",
-		params:  []param{arg("target", targetKind(row, col), "A pattern to wait for, a position, a match on a screen, a span or a cursor.")},
-		options: []param{button, mods, opt("region", regionKind, "Where to look for the pattern."), timeoutOption()},
-		run:     click,
+		params: []param{arg("target", target, "A pattern to wait for, a position, a match on a screen, a span or a cursor.")},
+		options: []param{button, mods, regionOption(), styleOption(),
+			opt("nth", integerKind(1, unbounded), "Which match to click, in reading order. Without it, several matches are an error that lists them."), timeoutOption()},
+		run: func(c *call) error {
+			at, err := c.target("target", term.TargetOptions{Region: c.region(), Style: c.style(), Nth: c.integer("nth")})
+			if err != nil {
+				return err
+			}
+			return c.t.Click(c.ctx, at, c.clickOptions())
+		},
+	}, {
+		name: "t:drag", help: "Presses a mouse button, moves cell by cell, and releases it.",
+		params:  []param{arg("from", target, "As the target of `t:click`."), arg("to", target, "The same. It is found before the press.")},
+		options: []param{button, mods, regionOption(), timeoutOption()},
+		run:     drag,
+	}, {
+		name: "t:focus", help: "Tells the program that its window has gained or lost the focus. It is an error if the program has not asked to be told.",
+		params: []param{arg("focused", flagKind, "")},
+		run:    func(c *call) error { return c.t.Focus(c.ctx, c.flag("focused")) },
 	}, {
 		name: "t:mouse", help: "Sends one mouse event. A move with a button is a drag.",
 		options: []param{arg("action", parsedKind(`"press"|"release"|"move"`, key.ParseAction), ""), row, col, button, mods},
@@ -140,18 +157,47 @@ func targetKind(row, col param) *kind {
 	}}
 }
 
-func click(c *call) error {
-	at, given := c.value("target").(term.Position)
-	if !given {
-		m, err := c.t.Wait(c.ctx, c.pattern("target"), term.WaitOptions{Timeout: c.duration("timeout"), Region: c.region()})
-		if err != nil {
-			return err
-		}
-		if at = m.Position; at.Col == 0 {
-			return usagef("t:click: sk.EOF and sk.TIMEOUT have no place to click")
+// pressKeys refuses a number after a chord, which is more likely meant as a count than as a digit.
+func pressKeys(c *call) error {
+	chords := typed[string](get[[]any](&c.values, "chord"))
+	for i := 1; i < len(chords); i++ {
+		if c.L.Get(2+i).Type() == lua.LTNumber {
+			return usagef("t:key: the number %s is not a key: write {times = %[1]s} to repeat, or %[1]q for the digit", chords[i])
 		}
 	}
-	return c.t.Click(c.ctx, at, term.ClickOptions{Button: get[key.Button](&c.values, "button"), Mods: get[key.Mods](&c.values, "mods")})
+	if c.has("times") {
+		chords = slices.Repeat(chords, c.integer("times"))
+	}
+	return c.t.KeyEvery(c.ctx, c.duration("delay"), chords...)
+}
+
+// target returns the position that an argument of targetKind stands for.
+func (c *call) target(name string, o term.TargetOptions) (term.Position, error) {
+	if at, given := c.value(name).(term.Position); given {
+		return at, nil
+	}
+	o.Timeout = c.duration("timeout")
+	m, err := c.t.Target(c.ctx, c.pattern(name), o)
+	if err != nil {
+		return term.Position{}, err
+	}
+	return m.Position, nil
+}
+
+func (c *call) clickOptions() term.ClickOptions {
+	return term.ClickOptions{Button: get[key.Button](&c.values, "button"), Mods: get[key.Mods](&c.values, "mods")}
+}
+
+func drag(c *call) error {
+	from, err := c.target("from", term.TargetOptions{Region: c.region()})
+	if err != nil {
+		return err
+	}
+	to, err := c.target("to", term.TargetOptions{Region: c.region()})
+	if err != nil {
+		return err
+	}
+	return c.t.Drag(c.ctx, from, to, c.clickOptions())
 }
 
 func mouse(c *call) error {

@@ -15,18 +15,31 @@ func lifetimeGroup() group {
 		functions: []function{{
 			name: "t:alive", help: "Says whether the program is still running.",
 			returns: []result{{"boolean", ""}},
-			run:     func(c *call) error { return c.push(lua.LBool(c.t.Alive())) },
+			run: func(c *call) error {
+				alive := c.t.Alive()
+				if !alive {
+					c.sawExit(c.t)
+				}
+				return c.push(lua.LBool(alive))
+			},
 		}, {
 			name: "t:state", help: "Takes one look at what the program is doing.",
 			returns: []result{{`"waiting"|"busy"|"unknown"|"exited"`, `"waiting" is for input.`}, {"string", "The same as a sentence."}},
 			run: func(c *call) error {
 				state, sentence := c.t.State()
+				if state == term.Ended {
+					c.sawExit(c.t)
+				}
 				return c.push(lua.LString(state), lua.LString(sentence))
 			},
 		}, {
 			name: "t:signal", step: true, chains: true, help: "Sends a signal to the program, and not to its children.",
 			params: []param{arg("name", parsedKind("string|integer", term.ParseSignal), `Such as "TERM", "SIGINT" or 9.`)},
-			run:    func(c *call) error { return c.t.Signal(get[syscall.Signal](&c.values, "name")) },
+			run: func(c *call) error {
+				sig := get[syscall.Signal](&c.values, "name")
+				c.testing.with(c.t, func(p *program) { p.sent = append(p.sent, sig) })
+				return c.t.Signal(sig)
+			},
 		}, {
 			name: "t:wait_exit", step: true, waits: true, help: "Waits until the program has ended and all its output is read.",
 			options: []param{timeoutOption(), opt("check", flagKind, "With `false`, a timeout gives `exited = false` instead of an error.")},
@@ -91,5 +104,6 @@ func (c *call) pushExit(exit term.Exit, err error) error {
 	if err != nil {
 		return err
 	}
+	c.sawExit(c.t)
 	return c.push(c.record("Exit", &exit))
 }

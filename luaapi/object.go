@@ -195,6 +195,11 @@ func longString(text string) string {
 	if strings.ContainsAny(text, "\r\n") {
 		return "(" + Quote(text) + ")"
 	}
+	return bracketed(text)
+}
+
+// bracketed returns text as a long string of Lua's.
+func bracketed(text string) string {
 	level := ""
 	for strings.Contains(text+"]", "]"+level+"]") {
 		level += "="

@@ -157,5 +157,8 @@ func (c *call) pushMatch(m *term.Match, err error) error {
 	} else if m == nil {
 		return c.push(lua.LNil)
 	}
+	if m.Text == "" && c.testing != nil { // as that of sk.EOF is
+		c.sawEOF(m)
+	}
 	return c.push(c.match(foundAt(m)))
 }

@@ -2,6 +2,7 @@ package luaapi
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -50,21 +51,12 @@ func screenGroup() group {
 				return c.push(c.object("Cell", &cell))
 			},
 		}, {
-			name: "s:find", help: "Searches the screen as `t:wait` does.",
-			params:  []param{patternParam()},
-			options: []param{opt("region", regionKind, "Look at this part only."), opt("style", styleKind, "Every cell of the match must have it.")},
-			returns: []result{{"sk.Match?", "The first match."}},
-			run: func(c *call) error {
-				o := term.FindOptions{Region: c.region(), Style: get[term.StyleTest](&c.values, "style")}
-				return c.pushMatch(c.screen().Find(c.pattern("pattern"), o), nil)
-			},
-		}, {
 			name: "s:spans", help: "Returns the longest stretches of a row whose cells have a style, such as a menu's selection, in reading order.",
-			params:  []param{arg("style", styleKind, "")},
+			params:  []param{arg("style", styleOrWordsKind, "")},
 			returns: []result{{"sk.Span[]", ""}},
 			run: func(c *call) error {
 				list := c.L.CreateTable(0, 0)
-				for i, span := range c.screen().Spans(get[term.StyleTest](&c.values, "style")) {
+				for i, span := range c.screen().Spans(c.styleTest()) {
 					list.RawSetInt(i+1, c.record("Span", span))
 				}
 				return c.push(list)
@@ -73,7 +65,12 @@ func screenGroup() group {
 			name: "s:region", help: "Returns part of the screen as a screen of its own, whose rows and columns count from 1.",
 			params:  []param{arg("region", regionKind, "")},
 			returns: []result{{"sk.Screen", ""}},
-			run:     func(c *call) error { return c.push(c.ScreenValue(c.screen().Region(c.region()))) },
+			run: func(c *call) error {
+				if err := c.locateRegion(); err != nil {
+					return err
+				}
+				return c.push(c.ScreenValue(c.screen().Region(c.region())))
+			},
 		},
 			format("s:vt", "Returns escape sequences that draw the screen.", (*term.Screen).VT),
 			format("s:html", "Returns the screen as one self-contained `<pre>` element.", (*term.Screen).HTML),
@@ -179,19 +176,29 @@ func spanClass() class {
 func regionFields() []param {
 	count := integerKind(1, unbounded)
 	return []param{
+		opt("box", textKind, "The inside of the drawn box with this title: in its top border, or else its first line inside or its bottom border."),
+		opt("line", patternKind, "The rows that match, with the rest of a line that wraps."),
 		opt("row", count, "The first row; 1."), opt("col", count, "The first column; 1."),
 		opt("rows", count, "The height; by default to the bottom."), opt("cols", count, "The width; by default to the right edge."),
 	}
 }
 
 var (
-	regionKind = &kind{typ: "sk.Region", want: "a table such as {row = 2, rows = 1}", help: "A rectangle of the screen.", fields: regionFields,
+	regionKind = &kind{typ: "sk.Region", want: "a table such as {row = 2, rows = 1}", fields: regionFields,
+		help: "Part of the screen. `box`, then `line`, then the numbers each narrow what is left. A wait waits for the box or the line to be there, even with `gone`.",
 		decode: func(a *API, v lua.LValue) (any, error) {
 			f, err := a.readFields(v, regionFields())
 			if f == nil || err != nil {
 				return nil, err
 			}
-			return term.Region{Row: f.integer("row"), Col: f.integer("col"), Rows: f.integer("rows"), Cols: f.integer("cols")}, nil
+			r := term.Region{Row: f.integer("row"), Col: f.integer("col"), Rows: f.integer("rows"), Cols: f.integer("cols"), Box: f.text("box")}
+			if f.has("box") && r.Box == "" {
+				return nil, errors.New("the title of the box is empty")
+			}
+			if f.has("line") {
+				r.Line = new(f.pattern("line"))
+			}
+			return r, nil
 		}}
 
 	// maskKind gives a term.Mask.

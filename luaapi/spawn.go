@@ -182,6 +182,9 @@ func spawn(c *call) error {
 		return err
 	}
 	c.t = t
+	if c.testing != nil {
+		c.withTurn(c.started)
+	}
 	return c.push(c.TerminalValue(t))
 }
 

@@ -3,10 +3,10 @@ package luaapi
 import (
 	"strings"
 
-	udiff "github.com/aymanbagabas/go-udiff"
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/check"
 )
 
 func testGroup() group {
@@ -17,10 +17,7 @@ func testGroup() group {
 			name: "sk.diff", help: "Compares two texts line by line.",
 			params:  []param{arg("want", textKind, ""), arg("got", textKind, "")},
 			returns: []result{{"string", "A unified diff, or \"\" if they are the same."}},
-			run: func(c *call) error {
-				diff := udiff.Unified("want", "got", c.text("want")+"\n", c.text("got")+"\n")
-				return c.push(lua.LString(strings.TrimSuffix(diff, "\n")))
-			},
+			run:     func(c *call) error { return c.push(lua.LString(check.Diff(c.text("want"), c.text("got")))) },
 		}, {
 			name: "sk.inspect", help: "Returns a value as Lua source, with sorted keys and a line for each field and each line of text, so that a diff finds what differs.",
 			params: []param{arg("value", anyKind, "")}, returns: []result{{"string", ""}},
@@ -45,7 +42,7 @@ func testGroup() group {
 		}, {
 			name: "s:describe", help: "Returns the screen in a form that is the same from run to run, with secrets redacted.",
 			options: []param{
-				opt("mask", maskKind, "A region shows as `"+regionMark+"`, and a pattern's match as `"+matchMark+"`, whatever its width."),
+				opt("mask", maskKind, "A region shows as `"+check.RegionMark+"`, and a pattern's match as `"+check.MatchMark+"`, whatever its width."),
 				opt("region", regionKind, "Describe this part only. The regions of `mask` still count from the corner of the whole screen."),
 			},
 			returns: []result{
@@ -53,7 +50,10 @@ func testGroup() group {
 				{"string[]", "Each stretch that has a style, such as `2:5 bold fg=1 \"error\"`."},
 			},
 			run: func(c *call) error {
-				rows, styles := describeScreen(c.screen(), &c.secrets, get[term.Mask](&c.values, "mask"), c.region())
+				rows, styles, err := check.Describe(c.screen(), &c.secrets, get[term.Mask](&c.values, "mask"), c.region())
+				if err != nil {
+					return usagef("s:describe: %w", err)
+				}
 				return c.push(c.stringList(rows), c.stringList(styles))
 			},
 		}},

@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/match"
 )
 
 func waitGroup() group {
@@ -64,7 +65,10 @@ func waitGroup() group {
 			options: []param{
 				timeout,
 				opt("gone", flagKind, "Wait for it not to be there."),
-				opt("region", regionKind, "Look at this part only."),
+				regionOption(),
+				styleOption(),
+				opt("count", integerKind(0, unbounded), "Exactly this many matches, once the program has settled."),
+				opt("title", titleKind, "The window's title must match this too; `t:wait { title = ... }` waits for that alone. With `true`, the pattern is the title's."),
 				opt("history", flagKind, "Search the scrollback too."),
 				opt("at_cursor", flagKind, "The match must end at the cursor."),
 			},
@@ -195,6 +199,9 @@ func expectAny(c *call) error {
 		return err
 	}
 	f := foundAt(m)
+	if cases[places[m.Terminal]].Pattern.IndexOf(match.EOF) == m.Index {
+		c.sawExit(m.Terminal)
+	}
 	c.t, f.withTerminal, f.alternative = m.Terminal, true, m.Index+1
 	for i, p := range pairs {
 		if p.Terminal != m.Terminal {
@@ -215,19 +222,40 @@ func goalKind() *kind {
 			if fn, ok := v.(*lua.LFunction); ok {
 				return fn, nil
 			}
+			if list, ok := v.(*lua.LTable); ok {
+				if first, _ := list.Next(lua.LNil); first == lua.LNil { // all that it held were options
+					return term.Pattern{}, nil
+				}
+			}
 			return patternKind.decode(a, v)
 		}}
 }
 
 func wait(c *call) error {
 	o := term.WaitOptions{Timeout: c.duration("timeout"), Gone: c.flag("gone"), Region: c.region(),
-		History: c.flag("history"), AtCursor: c.flag("at_cursor")}
-	test, ok := c.value("pattern").(*lua.LFunction)
-	if !ok {
-		return c.pushMatch(c.t.Wait(c.ctx, c.pattern("pattern"), o))
+		History: c.flag("history"), AtCursor: c.flag("at_cursor"), Style: c.style(), Count: c.integer("count")}
+	if c.value("count") == 0 {
+		if o.Gone {
+			return usagef("t:wait: a count does not go with gone")
+		}
+		o.Gone = true
 	}
-	if o.History || o.AtCursor {
+	if title, ok := c.value("title").(term.Pattern); ok {
+		o.Title = &title
+	}
+	test, ok := c.value("pattern").(*lua.LFunction)
+	switch {
+	case !ok && c.pattern("pattern").Len() == 0 && o.Title == nil:
+		return usagef("t:wait: pattern: the list is empty")
+	case !ok && c.value("title") == true:
+		o.Title = new(c.pattern("pattern"))
+		return c.pushMatch(c.t.Wait(c.ctx, term.Pattern{}, o))
+	case !ok:
+		return c.pushMatch(c.t.Wait(c.ctx, c.pattern("pattern"), o))
+	case o.History || o.AtCursor:
 		return usagef("t:wait: history and at_cursor go with a pattern, not with a function")
+	case c.has("style") || c.has("count") || c.has("title"):
+		return usagef("t:wait: style, count and title go with a pattern, not with a function")
 	}
 	var value lua.LValue
 	s, err := c.t.WaitFunc(c.ctx, func(s *term.Screen) (bool, error) {
@@ -252,6 +280,9 @@ func frames(c *call) error {
 		if !ok {
 			_ = c.push(lua.LNil)
 			return err
+		}
+		if frame.Exit != nil {
+			c.sawExit(c.t)
 		}
 		return c.push(c.record("Frame", frame))
 	}))

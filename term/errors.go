@@ -21,6 +21,8 @@ const (
 	KindInput   Kind = "input"   // the program could not be given this input
 	KindUsage   Kind = "usage"   // an argument is wrong
 	KindIO      Kind = "io"      // a file or the system failed, or output was dropped
+
+	KindAssertion Kind = "assertion" // a check did not hold, such as a guard of Never
 )
 
 // An Error says what failed and, where it can, why. Secrets are redacted from all of it.

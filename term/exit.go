@@ -174,6 +174,8 @@ func (t *Terminal) Close() (err error) {
 		t.report(Event{Kind: EventClose})
 		if err = errors.Join(err, t.records.finish()); err != nil {
 			err = failf(KindIO, "closing %s: %w", t.name, err)
+		} else {
+			err = t.Violation()
 		}
 	})
 	return err

@@ -149,6 +149,9 @@ func (t *Terminal) callHandlers(w *waiter) error {
 		t.standing.calling = false
 		t.announce()
 	}()
+	if err := t.takeViolation(); err != nil {
+		return err
+	}
 	for end := t.stream.End(); w.ctx.Err() == nil && t.handlerSet() == w.handlers; {
 		h, hit := t.nextHandler()
 		if h == nil || hit.Offset() > end {

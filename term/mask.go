@@ -27,11 +27,12 @@ func (m Mask) Covers(s *Screen) func(row, col int) bool {
 			})
 		})
 	}
-	within := func(n, first, count int) bool { return n >= first && (count == 0 || n < max(first, 1)+count) }
+	places := make([]vt.Place, len(m.Regions))
+	for i, r := range m.Regions {
+		places[i], _ = s.Locate(r) // one that is not there covers nothing
+	}
 	return func(row, col int) bool {
-		return matched[Position{row, col}] || slices.ContainsFunc(m.Regions, func(r Region) bool {
-			return within(row, r.Row, r.Rows) && within(col, r.Col, r.Cols)
-		})
+		return matched[Position{row, col}] || slices.ContainsFunc(places, func(p vt.Place) bool { return p.Contains(row, col) })
 	}
 }
 

@@ -66,7 +66,8 @@ func (t *Terminal) announce() {
 			backend.Notify(w.woken)
 		}
 	}
-	if h, _ := t.nextHandler(); h != nil {
+	t.checkGuards()
+	if h, _ := t.nextHandler(); h != nil || len(t.guards.broken) > 0 {
 		t.handlerSet().post(t.owner)
 	}
 	t.stream.Trim()

@@ -1,8 +1,6 @@
 package term
 
 import (
-	"unicode/utf8"
-
 	"github.com/skhost/skhost/term/render"
 	"github.com/skhost/skhost/term/vt"
 )
@@ -26,7 +24,8 @@ func (s *Screen) Line(row int) string { return s.Screen.Line(row) }
 // Cell returns the text and style at one position, or the zero Cell outside the screen.
 func (s *Screen) Cell(row, col int) vt.Cell { return s.Screen.Cell(row, col) }
 
-// A Region is a rectangle of the screen. A zero field means from the start, or to the end.
+// A Region is part of the screen: the inside of the drawn Box with a title, the rows that match a Line, and
+// a rectangle of Row, Col, Rows and Cols. Each narrows what those before it have left, and a zero field nothing.
 type Region = vt.Region
 
 // A StyleTest picks out cells by their style.
@@ -35,43 +34,6 @@ type StyleTest func(vt.Style) bool
 // Having picks out the cells that have all of these attributes, such as vt.Inverse.
 func Having(attr vt.Attr) StyleTest { return func(s vt.Style) bool { return s.Attr&attr == attr } }
 
-// FindOptions narrow Find.
-type FindOptions struct {
-	Region Region
-	Style  StyleTest // every cell of the match must pass
-}
-
-// Find returns the first match on the screen, or nil. It matches as Terminal.Wait does.
-func (s *Screen) Find(p Pattern, options ...FindOptions) *Match {
-	o := option(options)
-	flat := s.Flatten(o.Region)
-	return s.find(flat, p, func(start, end int) bool {
-		passed := true
-		if o.Style != nil {
-			eachCell(flat, start, end, func(row, col int) { passed = passed && o.Style(s.Cell(row, col).Style) })
-		}
-		return passed
-	})
-}
-
-func (s *Screen) find(flat *vt.Flat, p Pattern, accept func(start, end int) bool) *Match {
-	found, ok := p.Find(flat.Text, accept)
-	if !ok {
-		return nil
-	}
-	row, col := flat.Pos(found.Start)
-	return &Match{Text: found.Text, Index: found.Index, Groups: found.Groups, Position: Position{row, col}, Screen: s}
-}
-
-// eachCell visits the cells that hold flat.Text[start:end].
-func eachCell(flat *vt.Flat, start, end int, visit func(row, col int)) {
-	for i := start; i < end; i++ {
-		if b := flat.Text[i]; b != '\n' && utf8.RuneStart(b) {
-			visit(flat.Pos(i))
-		}
-	}
-}
-
 // A Span is a stretch of one row.
 type Span struct {
 	Position
@@ -79,13 +41,13 @@ type Span struct {
 	Text string
 }
 
-// Spans returns the longest stretches whose cells all pass the test, in reading order.
+// Spans returns the longest stretches whose cells all pass the test, in reading order. All pass a nil test.
 func (s *Screen) Spans(test StyleTest) []Span {
 	var spans []Span
 	for row := 1; row <= s.Rows; row++ {
 		open := false
 		for run := range s.Runs(row) {
-			passed := test(run.Style)
+			passed := test == nil || test(run.Style)
 			if passed && !open {
 				spans = append(spans, Span{Position: Position{row, run.Col}})
 			}

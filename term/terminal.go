@@ -53,6 +53,7 @@ type state struct {
 	watchers  []*watcher
 	handlers  []*handler
 	standing  standing
+	guards    guards
 	alarm     *time.Timer // for what is held back: an echo, or a synchronized update
 	replies   []byte      // answers to queries that are not written yet
 	replying  bool

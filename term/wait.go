@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/match"
 	"github.com/skhost/skhost/term/timing"
@@ -14,10 +13,15 @@ import (
 // WaitOptions adjust Wait.
 type WaitOptions struct {
 	Timeout  time.Duration
-	Gone     bool   // wait for the pattern not to be there
-	Region   Region // search this part of the screen only
-	History  bool   // search the scrollback too
-	AtCursor bool   // the match must end at the cursor, but for blanks
+	Gone     bool     // wait for the pattern not to be there
+	Region   Region   // search this part of the screen only
+	History  bool     // search the scrollback too
+	AtCursor bool     // the match must end at the cursor, but for blanks
+	Style    Style    // that every cell of the match must have
+	Count    int      // exactly how many matches there must be, once the program has settled; 0 for any number
+	Title    *Pattern // that the window's title must match too; with the zero Pattern, the wait is for this alone
+
+	atLeast int // matches
 }
 
 // Wait waits for a pattern on the screen, and consumes nothing. Matches run across
@@ -25,22 +29,23 @@ type WaitOptions struct {
 // may be left over from before that input, so it matches only once the program has
 // settled, or at the timeout.
 func (t *Terminal) Wait(ctx context.Context, p Pattern, options ...WaitOptions) (*Match, error) {
-	if p.Len() == 0 {
+	o := option(options)
+	if p.Len() == 0 && o.Title == nil {
 		return nil, failf(KindUsage, "there is no pattern to wait for")
 	}
-	o := option(options)
-	goal := screenGoal{events: p, options: o, what: p.String() + " on the screen of " + t.name, gone: o.Gone}
+	c, err := t.conditionsOf(p, o)
+	if err != nil {
+		return nil, err
+	}
+	goal := screenGoal{events: p, options: o, what: c.describe() + " on the screen of " + t.name, gone: o.Gone}
 	goal.notes = func() []string { return t.screenNotes(p, o) }
 	if o.Gone {
-		goal.what = p.String() + " to leave the screen of " + t.name
+		goal.what = c.describe() + " to leave the screen of " + t.name
 	}
 	history := historySearch{pattern: p}
 	goal.test = func(s *Screen) (*Match, bool, error) {
 		flat := s.Flatten(o.Region)
-		accept := func(int, int) bool { return true }
-		if o.AtCursor {
-			accept = prompt.AtCursor(flat)
-		}
+		accept := c.accepts(s, flat)
 		if m := s.find(flat, p, func(start, end int) bool { return flat.Fresh(start, end) && accept(start, end) }); m != nil {
 			return m, true, nil
 		}
@@ -52,7 +57,7 @@ func (t *Terminal) Wait(ctx context.Context, p Pattern, options ...WaitOptions) 
 		}
 		return m, false, nil
 	}
-	return t.waitScreen(ctx, o.Timeout, goal)
+	return t.waitScreen(ctx, o.Timeout, c.apply(goal))
 }
 
 // WaitFunc waits until test is true of the screen, or with Gone until it is false.
@@ -60,8 +65,15 @@ func (t *Terminal) Wait(ctx context.Context, p Pattern, options ...WaitOptions) 
 // input, the program has to settle first. An error from test ends the wait.
 func (t *Terminal) WaitFunc(ctx context.Context, test func(*Screen) (bool, error), options ...WaitOptions) (*Screen, error) {
 	o := option(options)
+	if o.Title != nil {
+		return nil, failf(KindUsage, "a title goes with Wait; a function can read it from the screen")
+	}
+	c, err := t.conditionsOf(Pattern{}, o)
+	if err != nil {
+		return nil, err
+	}
 	failed := false
-	m, err := t.waitScreen(ctx, o.Timeout, screenGoal{
+	m, err := t.waitScreen(ctx, o.Timeout, c.apply(screenGoal{
 		what:    "a condition on the screen of " + t.name,
 		gone:    o.Gone,
 		options: o,
@@ -73,7 +85,7 @@ func (t *Terminal) WaitFunc(ctx context.Context, test func(*Screen) (bool, error
 			flat := s.Flatten(o.Region)
 			return &Match{Screen: s}, failed || flat.Fresh(0, len(flat.Text)), err
 		},
-	})
+	}))
 	if err != nil {
 		return nil, err
 	}

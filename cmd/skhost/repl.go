@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -31,17 +32,21 @@ func runREPL(c *cli.Context) error {
 		cfg.Stdin = nil // it is the REPL's own
 	}
 	return withHost(c, cfg, func(h *host.Host) error {
-		r := repl.New(h, repl.Config{Command: c.Args().Slice(), History: historyPath()})
-		if isTerminal(os.Stdin) {
-			handleInterrupts(c.Context, r.Interrupt)
-			defer handleInterrupts(c.Context, nil)
-		}
-		err := r.Run(c.Context)
+		err := serveREPL(c.Context, repl.New(h, repl.Config{Command: c.Args().Slice(), History: historyPath()}))
 		if errors.Is(err, repl.ErrFailed) {
 			return cli.Exit("", 1)
 		}
 		return err
 	})
+}
+
+// serveREPL has a person's Ctrl-C stop only the line that is running.
+func serveREPL(ctx context.Context, r *repl.REPL) error {
+	if isTerminal(os.Stdin) {
+		handleInterrupts(ctx, r.Interrupt)
+		defer handleInterrupts(ctx, nil)
+	}
+	return r.Run(ctx)
 }
 
 // historyPath follows the XDG Base Directory Specification. It returns "" if no history is to be kept.

@@ -26,6 +26,9 @@ func testCommand() *cli.Command {
 			&cli.StringFlag{Name: "filter", Usage: "run the tests whose name, as in \"group > test\", matches `REGEXP`"},
 			&cli.StringFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` files at once", DefaultText: "the number of processors"},
 			&cli.StringFlag{Name: "repeat", Usage: "run each file `N` times"},
+			&cli.StringFlag{Name: "retries", Usage: "run a test that fails up to `N` more times; one that then passes is flaky"},
+			&cli.BoolFlag{Name: "watch", Usage: "run again whenever a file changes", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "debug", Usage: "open the REPL at each failure, with its locals and terminals", DisableDefaultText: true},
 			&cli.StringFlag{Name: "shard", Usage: "run part `I/N` of the tests, such as 2/4"},
 			&cli.StringFlag{Name: "test-timeout", Usage: "stop a test after `SECONDS`; inf for never", DefaultText: "60"},
 			&cli.StringFlag{Name: "junit", Usage: "also write JUnit XML to `FILE`"},
@@ -42,13 +45,23 @@ func runTests(c *cli.Context) error {
 	if err != nil || c.Bool("help") {
 		return err
 	}
-	s, err := testSuite(c)
-	if err != nil {
+	if _, err := testSuite(c); err != nil {
 		return err
 	}
 	files, err := suite.Find(paths)
 	if err != nil {
 		return usageError(c, "%v", err)
+	}
+	if c.Bool("watch") {
+		return watchTests(c, paths, files)
+	}
+	return runTestFiles(c, files)
+}
+
+func runTestFiles(c *cli.Context, files []string) error {
+	s, err := testSuite(c)
+	if err != nil {
+		return err
 	}
 	if err := prepareArtefact(c, "junit"); err != nil {
 		return err
@@ -119,11 +132,17 @@ func testSuite(c *cli.Context) (*suite.Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &suite.Suite{Host: cfg, Update: c.Bool("update"), Traces: c.String("traces")}
+	s := &suite.Suite{Host: cfg, Update: c.Bool("update"), Traces: c.String("traces"), Debugger: debugInREPL, Debug: c.Bool("debug")}
 	for name, count := range map[string]*int{"jobs": &s.Jobs, "repeat": &s.Repeat} {
 		if *count, err = strconv.Atoi(c.String(name)); c.IsSet(name) && (err != nil || *count < 1) {
 			return nil, usageError(c, "--%s must be a whole number from 1, not %q", name, c.String(name))
 		}
+	}
+	if s.Retries, err = strconv.Atoi(c.String("retries")); c.IsSet("retries") && (err != nil || s.Retries < 0) {
+		return nil, usageError(c, "--retries must be a whole number from 0, not %q", c.String("retries"))
+	}
+	if s.Debug {
+		s.Jobs = 1 // so that no other test's time runs out meanwhile
 	}
 	if c.IsSet("filter") {
 		if s.Filter, err = regexp.Compile(c.String("filter")); err != nil {

@@ -49,7 +49,7 @@ func withScript(c *cli.Context, cfg host.Config, name string, run func(*host.Hos
 				}
 			}()
 		}
-		s := new(suite.Suite)
+		s := &suite.Suite{Debugger: debugInREPL}
 		runTests := s.Attach(h, name, recorder)
 		if err := run(h); err != nil {
 			return err

@@ -3,6 +3,7 @@ package suite
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"sync"
 )
 
@@ -14,11 +15,22 @@ type capture struct {
 	mu         sync.Mutex
 	head, tail []byte
 	total      int
+	direct     io.Writer
+}
+
+// through has output go to w and not be kept, until it is called with nil.
+func (c *capture) through(w io.Writer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.direct = w
 }
 
 func (c *capture) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.direct != nil {
+		return c.direct.Write(p)
+	}
 	c.total += len(p)
 	n := min(len(p), keptOutput-len(c.head))
 	c.head, c.tail = append(c.head, p[:n]...), append(c.tail, p[max(n, len(p)-keptOutput):]...)

@@ -109,6 +109,10 @@ func (c *Console) write(text string) {
 	if c.stop != nil {
 		progress = c.progress()
 	}
+	c.draw(text, progress)
+}
+
+func (c *Console) draw(text string, progress []string) {
 	if c.drawn > 0 {
 		text = fmt.Sprintf("\r\x1b[%dA\x1b[J", c.drawn) + text
 	}
@@ -138,40 +142,75 @@ func (c counts) String() string {
 	if c[Failed] > 0 {
 		text += fmt.Sprintf(", %d failed", c[Failed])
 	}
+	if c[Flaky] > 0 {
+		text += fmt.Sprintf(", %d flaky", c[Flaky])
+	}
 	if c[Skipped] > 0 {
 		text += fmt.Sprintf(", %d skipped", c[Skipped])
 	}
 	return text
 }
 
-func (c *Console) fileEnded(results []*Result) {
+// suspend takes the progress rows away, and holds back all output until resume is called.
+func (c *Console) suspend() (resume func()) {
 	if c == nil {
-		return
+		return func() {}
 	}
-	c.mu.Lock()
-	c.done++
-	c.mu.Unlock()
-	if len(results) == 0 {
+	c.writing.Lock()
+	c.draw("", nil)
+	return c.writing.Unlock
+}
+
+func (c *Console) runEnded() {
+	if c != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.done++
+	}
+}
+
+// fileEnded prints a line for each test, which sums up its runs if there were several.
+func (c *Console) fileEnded(results []*Result) {
+	if c == nil || len(results) == 0 {
 		return
 	}
 	var b strings.Builder
 	b.WriteString(c.paint(bold, results[0].file()) + "\n")
-	for _, r := range results {
-		mark, note := c.paint(green, "ok  "), duration(r.Duration)
+	for _, runs := range byTest(results) {
+		r, note := tallyOf(runs)
 		switch {
-		case r.Status == Failed:
-			mark = c.paint(red, "FAIL")
-		case r.Status == Skipped:
-			mark, note = c.paint(yellow, "skip"), cmp.Or(r.Reason(), "skipped")
-		case !r.IsTest:
-			mark = "    "
+		case tally(runs)[Skipped] == len(runs):
+			note = cmp.Or(r.Reason(), "skipped")
+		case r.suite.Repeat > 1 && r.IsTest:
+		case r.Status == Flaky:
+			note = fmt.Sprintf("passed on try %d, %s", r.retries+1, duration(r.Duration))
+		case r.retries > 0:
+			note = fmt.Sprintf("%d tries, %s", r.retries+1, duration(r.Duration))
+		default:
+			note = duration(r.Duration)
 		}
-		fmt.Fprintf(&b, "  %s  %s %s\n", mark, r.Name(), c.paint(faint, "("+note+")"))
-		if output := r.Output(); output != "" && r.Status != Failed {
-			b.WriteString(indent(output, "        ") + "\n")
+		fmt.Fprintf(&b, "  %s %s %s\n", c.mark(r), r.oneLine(r.name), c.paint(faint, "("+note+")"))
+		for _, same := range grouped(runs, (*Result).Output) {
+			if output := same[0].Output(); output != "" && same[0].failures == nil {
+				b.WriteString(indent(output, "        ") + "\n")
+			}
 		}
 	}
 	c.write(b.String())
+}
+
+func (c *Console) mark(r *Result) string {
+	switch {
+	case r.Status == Failed:
+		return c.paint(red, "FAIL") + " "
+	case r.Status == Flaky:
+		return c.paint(yellow, "flaky")
+	case r.Status == Skipped:
+		return c.paint(yellow, "skip") + " "
+	case r.IsTest:
+		return c.paint(green, "ok") + "   "
+	}
+	return "     "
 }
 
 // Print reports on one file that ran without this console.
@@ -180,17 +219,20 @@ func (c *Console) Print(report *Report) {
 	c.Finish(report)
 }
 
-// Finish prints each failure in full, and the totals.
+// Finish prints each distinct failure in full, and the totals.
 func (c *Console) Finish(report *Report) {
 	var b strings.Builder
-	for _, r := range report.Results {
-		if r.Status != Failed {
-			continue
-		}
-		fmt.Fprintf(&b, "\n%s %s\n", c.paint(red, "FAIL"), c.paint(bold, r.file()+separator+r.Name()))
-		b.WriteString(indent(c.paintDiffs(r.Details()), "  ") + "\n")
-		if output := r.Output(); output != "" {
-			b.WriteString("\n  output:\n" + indent(output, "    ") + "\n")
+	for _, runs := range byTest(slices.DeleteFunc(slices.Clone(report.Results), func(r *Result) bool { return r.failures == nil })) {
+		for _, same := range byFailure(runs) {
+			r, name := same[0], same[0].oneLine(same[0].name)
+			if r.suite.Repeat > 1 {
+				name += " (" + runNumbers(same) + ")"
+			}
+			fmt.Fprintf(&b, "\n%s %s\n", strings.TrimSpace(c.mark(r)), c.paint(bold, r.file()+separator+name))
+			b.WriteString(indent(c.paintDiffs(r.Details()), "  ") + "\n")
+			if output := r.Output(); output != "" {
+				b.WriteString("\n  output:\n" + indent(output, "    ") + "\n")
+			}
 		}
 	}
 	totals, style := tally(report.Results), green

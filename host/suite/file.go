@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	lua "github.com/yuin/gopher-lua"
@@ -16,13 +17,17 @@ import (
 	"github.com/skhost/skhost/term"
 )
 
-var errNoTests = errors.New(`the file declares no tests; declare one with require("sk.test").it`)
+var (
+	errNoTests  = errors.New(`the file declares no tests; declare one with require("sk.test").it`)
+	errOnlyInCI = errors.New("a test is marked only, which would skip the others; that is not allowed where CI is set")
+)
 
 // A file is one run of a test file, in a Lua state of its own.
 type file struct {
 	*Suite
 	path   string
 	run    int
+	host   *host.Host
 	api    *luaapi.API
 	around Around
 	shared *trace.Recorder // of the whole script, if that is traced
@@ -30,13 +35,10 @@ type file struct {
 	runner  *lua.LTable // what sk.test sees; nil until it is required
 	output  *capture
 	results []*Result
-	writes  []snapshotWrite
 
-	current   *Result
-	test      *node          // nil outside a test and its own hooks
-	snapshots map[string]int // how often this test has used each name
-	snapshot  string         // the path of the last one
-	skip      context.CancelCauseFunc
+	current *Result
+	limit   *limit // of the Lua that is running
+	skip    context.CancelCauseFunc
 }
 
 // Around decides whether a test runs, by calling run or not. It may do that on another
@@ -56,6 +58,7 @@ func (s *Suite) RunFile(ctx context.Context, path string, run int, around Around
 	}
 	f.attach(h)
 	f.api.EndServices()
+	f.api.BeginTesting()
 	f.record()
 	if s.Setup != nil {
 		f.failed("setup", s.Setup(h))
@@ -70,6 +73,7 @@ func (s *Suite) RunFile(ctx context.Context, path string, run int, around Around
 	}
 	f.resume(outside)
 	f.endShared(ctx, cmp.Or(f.Timeout, DefaultTimeout), f.api.Script())
+	f.closeTerminals(ctx, nil)
 	f.failed("closing", h.Close())
 	f.pause()
 	s.secrets.AddAll(f.api.Secrets())
@@ -85,6 +89,9 @@ func (s *Suite) Attach(h *host.Host, path string, recorder *trace.Recorder) func
 	f := &file{Suite: s, path: path, run: 1, shared: recorder, output: new(capture)}
 	f.attach(h)
 	f.api.ScriptGoesOn = func() bool { return f.root() != nil }
+	if strings.HasSuffix(path, "_test.lua") {
+		f.api.BeginTesting()
+	}
 	return func(ctx context.Context) *Report {
 		if f.root() == nil {
 			return nil
@@ -92,6 +99,10 @@ func (s *Suite) Attach(h *host.Host, path string, recorder *trace.Recorder) func
 		began := time.Now()
 		f.api.EndServices()
 		f.runDeclared(ctx)
+		outside := f.begin(outsideTests, 0)
+		if f.chargeFaults(ctx) {
+			f.results = append(f.results, outside)
+		}
 		s.secrets.AddAll(f.api.Secrets())
 		return &Report{Results: f.results, Began: began, Duration: time.Since(began), Problem: cutShort(ctx)}
 	}
@@ -110,6 +121,7 @@ func (f *file) load(ctx context.Context) bool {
 }
 
 func (f *file) runDeclared(ctx context.Context) {
+	f.api.BeginTesting()
 	root := f.plan()
 	f.runner.RawSetString("running", lua.LTrue)
 	f.runGroup(ctx, root)
@@ -136,7 +148,7 @@ func (f *file) runGroup(ctx context.Context, g *node) {
 	f.record()
 	f.cleanUp(ctx, g.timeout, g.hooks("after_all"))
 	f.endShared(ctx, g.timeout, g.scope)
-	f.closeTerminals(g.outer)
+	f.closeTerminals(ctx, g.outer)
 	if f.pause(); r.Status == Failed || r.output != "" {
 		f.results = append(f.results, r)
 	}
@@ -155,21 +167,37 @@ func (f *file) runTest(ctx context.Context, test *node) *Result {
 	if f.record(); f.shared != nil {
 		f.shared.Begin(r.name)
 	}
-	groups := test.ancestors()
-	if !f.enter(ctx, groups) {
+	if !f.enter(ctx, test.ancestors()) {
 		return r
 	}
-	before := f.api.Terminals()
-	f.test, f.snapshots = test, map[string]int{}
+	for f.attempt(ctx, test); r.Status == Failed && r.retries < f.Retries && ctx.Err() == nil; r.retries++ {
+		earlier, recorder := r.failures, r.recorder
+		r.Status, r.failures = Passed, nil
+		f.record()
+		if f.attempt(ctx, test); r.Status == Passed {
+			r.Status, r.failures, r.recorder = Flaky, earlier, recorder
+		} else if r.Status == Skipped { // which does not make up for the failure
+			r.Status, r.failures, r.recorder = Failed, earlier, recorder
+		}
+	}
+	return r
+}
+
+// attempt runs a test once, with its own hooks.
+func (f *file) attempt(ctx context.Context, test *node) {
 	var steps, after []step
-	for _, g := range groups {
+	for _, g := range test.ancestors() {
 		steps, after = append(steps, g.hooks("before_each")...), append(g.hooks("after_each"), after...)
 	}
+	before, testing := f.api.Terminals(), f.api.BeginTesting()
+	testing.Snapshots = f.snapshotsOf(test)
 	f.call(ctx, test.timeout, f.api.Begin(), append(steps, step{fn: test.table.RawGetString("body")})...)
 	f.cleanUp(ctx, test.timeout, after)
-	f.closeTerminals(before)
-	f.test = nil
-	return r
+	ended := slices.ContainsFunc(f.api.Terminals(), func(t *term.Terminal) bool { exit, _ := t.Exit(); return exit.Status() != 0 })
+	f.current.snapshots, testing.Snapshots = testing.Snapshots, nil
+	if faulty := f.closeTerminals(ctx, before); faulty || ended && f.current.Status == Failed {
+		f.current.snapshots = nil // the screen of a program that has gone wrong is not one to keep
+	}
 }
 
 // enter runs the before_all hooks that are due. One that fails or skips does so for each test of its group.
@@ -198,22 +226,16 @@ type step struct {
 	fn   lua.LValue
 }
 
-type (
-	skipCause    string
-	timeoutCause time.Duration
-)
+type skipCause string
 
 func (skipCause) Error() string { return "skipped" }
-func (limit timeoutCause) Error() string {
-	return fmt.Sprintf("stopped here at the time limit of %g s", time.Duration(limit).Seconds())
-}
 
 // call runs steps under one time limit, until one fails or skips. It then ends scope, unless that is nil.
-func (f *file) call(ctx context.Context, limit time.Duration, scope *luaapi.Scope, steps ...step) (passed bool) {
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeoutCause(limit))
-	defer cancel()
-	ctx, f.skip = context.WithCancelCause(ctx)
-	defer f.skip(nil)
+func (f *file) call(run context.Context, limit time.Duration, scope *luaapi.Scope, steps ...step) (passed bool) {
+	ctx, stop := context.WithCancelCause(run)
+	defer stop(nil)
+	f.skip, f.limit = stop, newLimit(limit, stop)
+	defer f.limit.timer.Stop()
 	passed = !slices.ContainsFunc(steps, func(step step) bool {
 		_, err := f.api.State().Call(ctx, step.fn)
 		if reason, ok := errors.AsType[skipCause](context.Cause(ctx)); ok {
@@ -222,7 +244,10 @@ func (f *file) call(ctx context.Context, limit time.Duration, scope *luaapi.Scop
 			}
 			return true
 		}
-		return f.failed(step.hook, f.explain(ctx, err))
+		if err = f.explain(ctx, err); f.failed(step.hook, err) {
+			f.debugFailure(run, err)
+		}
+		return err != nil
 	})
 	if scope == nil {
 		return passed
@@ -261,21 +286,39 @@ func (f *file) cleanUp(ctx context.Context, limit time.Duration, hooks []step) {
 	}
 }
 
-func (f *file) closeTerminals(keep []*term.Terminal) {
+// closeTerminals reports whether a program was at fault.
+func (f *file) closeTerminals(ctx context.Context, keep []*term.Terminal) (faulty bool) {
 	own := slices.DeleteFunc(f.api.Terminals(), func(t *term.Terminal) bool { return slices.Contains(keep, t) })
-	f.failed("closing", f.api.CloseTerminals(own...))
+	err := f.api.CloseTerminals(own...)
+	faulty = f.chargeFaults(ctx)
+	f.failed("closing", err)
+	return faulty
+}
+
+// chargeFaults fails the current result for each crash and broken guard, and reports whether there was any.
+// A test that skips has found its program wanting, and an interrupt may end programs too.
+func (f *file) chargeFaults(ctx context.Context) bool {
+	faults := f.api.Faults()
+	for i := 0; i < len(faults) && f.current.Status != Skipped && ctx.Err() == nil; i++ {
+		f.charge("", faults[i], nil)
+		f.debugFailure(ctx, faults[i])
+	}
+	return faults != nil
 }
 
 // failed charges err, unless it is nil, to the current result, with the screens as they are now.
 func (f *file) failed(during string, err error) bool {
-	if err == nil {
-		return false
+	if err != nil {
+		f.charge(during, err, f.api.Terminals())
 	}
+	return err != nil
+}
+
+func (f *file) charge(during string, err error, terminals []*term.Terminal) {
 	if recorder := cmp.Or(f.shared, f.current.recorder); recorder != nil {
-		recorder.Fail(err, f.api.Terminals())
+		recorder.Fail(err, terminals)
 	}
-	f.current.fail(during, err, f.api.Terminals())
-	return true
+	f.current.fail(during, err, terminals)
 }
 
 // begin starts a result, which gets the time, the output and the failures until pause.
@@ -294,7 +337,7 @@ func (f *file) pause() {
 	if r.recorder != nil {
 		r.recorder.Stop()
 	}
-	if r.Status != Failed {
+	if r.failures == nil {
 		r.recorder = nil
 	}
 }

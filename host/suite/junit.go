@@ -38,6 +38,7 @@ type junitCase struct {
 	Failure *junitNote `xml:"failure"`
 	Error   *junitNote `xml:"error"`
 	Skipped *junitNote `xml:"skipped"`
+	Flaky   *junitNote `xml:"flakyFailure"` // as Maven Surefire writes it
 	Output  string     `xml:"system-out,omitempty"`
 }
 
@@ -83,6 +84,9 @@ func junitFile(results []*Result, stamp string) junitSuite {
 		case Skipped:
 			c.Skipped = &junitNote{Message: r.Reason()}
 			s.Skipped++
+		case Flaky:
+			c.Flaky = &junitNote{Text: r.Details()}
+			c.Flaky.Type, c.Flaky.Message = r.summary()
 		case Failed:
 			note := &junitNote{Text: r.Details()}
 			if note.Type, note.Message = r.summary(); r.IsTest {

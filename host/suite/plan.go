@@ -20,14 +20,17 @@ import (
 
 // attach offers sk.test the module through which it hands over its tests.
 func (f *file) attach(h *host.Host) {
-	f.api = h.API()
+	f.host, f.api = h, h.API()
+	if f.Debugger != nil {
+		f.api.SetDebugger(f.debug)
+	}
+	if f.Debug {
+		f.api.State().KeepLocals()
+	}
 	f.api.State().Preload("sk.test.runner", func(l *lua.LState) int {
 		f.runner = l.SetFuncs(l.NewTable(), map[string]lua.LGFunction{
 			"line": f.line, "skip": f.skipTest, "unknown": f.unknown,
-			"read_snapshot": f.readSnapshot, "write_snapshot": f.deferSnapshot,
 		})
-		f.runner.RawSetString("update", lua.LBool(f.updating()))
-		f.runner.RawSetString("update_hint", lua.LString(cmp.Or(f.UpdateHint, "run skhost test --update")))
 		l.Push(f.runner)
 		return 1
 	})
@@ -85,7 +88,7 @@ type node struct {
 	timeout  time.Duration
 	reason   string
 
-	group, skipped, chosen bool
+	group, skipped, only, chosen bool
 
 	entered bool             // its before_all hooks have run
 	blocked *Result          // for which they failed or skipped
@@ -155,18 +158,39 @@ func (f *file) plan() *node {
 	root.readOptions()
 	read(root)
 	if len(tests) == 0 {
-		r := f.begin(outsideTests, 0)
-		f.failed("", errNoTests)
-		f.results = append(f.results, r)
+		f.failOutside(0, errNoTests)
 	}
+	f.narrow(tests)
 	f.choose(tests)
 	return root
+}
+
+func (f *file) failOutside(line int, err error) {
+	r := f.begin(outsideTests, line)
+	f.failed("", err)
+	f.results = append(f.results, r)
+}
+
+// narrow skips the other tests of a file in which some are marked only.
+func (f *file) narrow(tests []*node) {
+	first := slices.IndexFunc(tests, func(n *node) bool { return n.only })
+	if first < 0 {
+		return
+	}
+	if ci, _ := f.api.State().LookupEnv("CI"); ci != "" {
+		f.failOutside(tests[first].line, errOnlyInCI)
+	}
+	for _, n := range tests {
+		if !n.only && !n.skipped {
+			n.skipped, n.reason = true, "another test is marked only"
+		}
+	}
 }
 
 func (n *node) child(table *lua.LTable) *node {
 	c := &node{table: table, parent: n, names: append(slices.Clone(n.names), table.RawGetString("name").String()),
 		line: int(lua.LVAsNumber(table.RawGetString("line"))), group: table.RawGetString("children") != lua.LNil,
-		timeout: n.timeout, skipped: n.skipped, reason: n.reason}
+		timeout: n.timeout, skipped: n.skipped, reason: n.reason, only: n.only || lua.LVAsBool(table.RawGetString("only"))}
 	c.readOptions()
 	n.children = append(n.children, c)
 	return c

@@ -9,6 +9,7 @@ import (
 	"github.com/skhost/skhost/host/trace"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/check"
 	"github.com/skhost/skhost/term/render"
 )
 
@@ -20,6 +21,7 @@ const (
 	Passed Status = iota
 	Failed
 	Skipped
+	Flaky // it failed, and then passed on a retry
 )
 
 const outsideTests = "(outside tests)"
@@ -35,13 +37,13 @@ type Result struct {
 
 	suite                *Suite
 	name, reason, output string
-	run                  int
+	run, retries         int
 	since                time.Time
 	failures             []failure
 	recorder             *trace.Recorder
 	tracePath            string
-	snapshotNames        string
-	written              []string // snapshots
+	snapshots            *check.Snapshots // that are yet to be written
+	written              string           // the report of those
 }
 
 type failure struct {
@@ -74,10 +76,7 @@ func (r *Result) Output() string {
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
-	for _, path := range r.written {
-		text += "wrote " + path + "\n"
-	}
-	return strings.TrimSuffix(r.clean(text), "\n")
+	return strings.TrimSuffix(r.clean(text+r.written), "\n")
 }
 
 func (r *Result) file() string { return r.oneLine(r.File) }
@@ -93,10 +92,12 @@ func (r *Result) summary() (kind, message string) {
 }
 
 // Details tells all that is known of the failures: where, why, the line's source and the screens.
-func (r *Result) Details() string {
+func (r *Result) Details() string { return r.describe(r.failures) }
+
+func (r *Result) describe(failures []failure) string {
 	var parts []string
 	sources := r.sources()
-	for _, raw := range r.failures {
+	for _, raw := range failures {
 		f := raw.Redacted(&r.suite.secrets)
 		file, line := f.Within(r.File, r.Line)
 		head := r.file() + ":"
@@ -137,7 +138,7 @@ func (r *Result) WriteTrace() {
 	if r.recorder == nil {
 		return
 	}
-	path := filepath.Join(r.suite.Traces, fileName([]string{strings.TrimSuffix(r.file(), "_test.lua"), r.Name()})+".html")
+	path := filepath.Join(r.suite.Traces, check.FileName([]string{strings.TrimSuffix(r.file(), "_test.lua"), r.Name()})+".html")
 	options := trace.Options{Title: r.Name(), Script: r.File, Sources: r.sources(), Output: r.Output(), Secrets: &r.suite.secrets}
 	err := r.recorder.Write(path, options, WriteFile)
 	if r.recorder = nil; err != nil {
@@ -160,9 +161,9 @@ type Report struct {
 func (r *Report) OK() bool { return r.Problem == "" && tally(r.Results)[Failed] == 0 }
 
 // counts are indexed by Status.
-type counts [3]int
+type counts [4]int
 
-func (c counts) total() int { return c[Passed] + c[Failed] + c[Skipped] }
+func (c counts) total() int { return c[Passed] + c[Failed] + c[Skipped] + c[Flaky] }
 
 func tally(results []*Result) (c counts) {
 	for _, r := range results {

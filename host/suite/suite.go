@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/host"
+	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/term"
 )
 
@@ -27,7 +28,7 @@ const DefaultTimeout = 60 * time.Second
 
 // A Suite is one run of test files. Set its fields before the first call, and do not copy it after.
 type Suite struct {
-	// Host configures the state of each file. Its Stdin, Stdout and Stderr are not used.
+	// Host configures the state of each file. Of its Stdin, Stdout and Stderr, only Stdout is used, by the Debugger.
 	Host host.Config
 	// Setup, if set, prepares each state. It is called from several goroutines.
 	Setup func(*host.Host) error
@@ -41,6 +42,8 @@ type Suite struct {
 	Jobs int
 	// Repeat is how often each file runs, each time in a new state.
 	Repeat int
+	// Retries is how many more times a test that fails is run. One that then passes is Flaky.
+	Retries int
 	// Shard, from 1, chooses one of Shards parts of the tests.
 	Shard, Shards int
 	// Timeout limits each test, and the loading of each file.
@@ -49,7 +52,11 @@ type Suite struct {
 	Traces string
 	// Console, if set, is told of progress.
 	Console *Console
+	// Debugger, if set, is called by sk.pause, and with Debug at each failure too.
+	Debugger func(context.Context, *host.Host, luaapi.Stop) error
+	Debug    bool
 
+	person            sync.Mutex   // held while the Debugger runs
 	secrets           term.Secrets // of all the files that have ended
 	declared, matched atomic.Int64 // tests, in all shards
 }
@@ -103,10 +110,10 @@ func (s *Suite) Run(ctx context.Context, files []string) *Report {
 	s.Each(ctx, len(files), func(i int) {
 		// Repeats take turns, since a file may use a port or a path of its own.
 		for run := 1; run <= max(s.Repeat, 1) && ctx.Err() == nil; run++ {
-			ran := s.RunFile(ctx, files[i], run, nil)
-			s.Console.fileEnded(ran)
-			results[i] = append(results[i], ran...)
+			results[i] = append(results[i], s.RunFile(ctx, files[i], run, nil)...)
+			s.Console.runEnded()
 		}
+		s.Console.fileEnded(results[i])
 	})
 	s.Console.end()
 	report := &Report{Results: slices.Concat(results...), Began: began, Duration: time.Since(began)}

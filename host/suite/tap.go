@@ -26,6 +26,8 @@ func (r *Report) TAP() string {
 			switch result.Status {
 			case Failed:
 				line = "not " + line
+			case Flaky:
+				line += fmt.Sprintf("\n#   flaky: passed on try %d", result.retries+1)
 			case Skipped:
 				line = strings.TrimSpace(line + " # SKIP " + escape(result.Reason()))
 			}

@@ -23,6 +23,8 @@ type Error struct {
 	Value lua.LValue
 	// Stack holds the calls in progress, innermost first.
 	Stack []Frame
+	// Locals are their variables, after [State.KeepLocals].
+	Locals []Local
 	// Syntax is set if the source did not compile, and Incomplete too if more
 	// lines could mend it.
 	Syntax, Incomplete bool
@@ -130,7 +132,9 @@ func (s *State) explain(err error) error {
 		return e
 	}
 	e.explained = true
-	e.Stack = s.Stack()
+	if e.Stack = s.Stack(); s.keepLocals {
+		e.Locals = s.Locals()
+	}
 	at := innermostLua(e.Stack)
 	e.File, e.Line = at.File, at.Line
 	if ud, ok := e.Value.(*lua.LUserData); ok {

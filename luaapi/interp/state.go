@@ -77,6 +77,8 @@ type State struct {
 	aborted    error
 	status     status
 
+	keepLocals bool
+
 	coroutines resources[*coroutine, coroutineHandle] // those that hold a goroutine
 	workers    []*worker                              // idle goroutines for them
 	patterns   map[string]*pattern.Pattern

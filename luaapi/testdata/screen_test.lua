@@ -55,7 +55,7 @@ it("finds text and spans by place and style", function()
   equal(s:spans { fg = "#FF0000" }[1].row, 3)
   equal(s:spans { link = true }, {})
   equal(s:region { row = 2, col = 4, rows = 2, cols = 2 }.lines, { "te", "m" })
-  fails(function() s:spans { fg = "red" } end, "a palette index")
+  fails(function() s:spans { fg = "rouge" } end, "a palette index")
 end)
 
 it("renders and saves", function()

@@ -13,11 +13,11 @@ func (s *Set) Cells(screen *vt.Screen) (regions []vt.Region) {
 	if s.Len() == 0 {
 		return nil
 	}
-	if whole, top, left := screen.Origin(); whole != nil {
+	if whole, place := screen.Origin(); whole != nil {
 		for _, r := range s.Cells(whole) {
-			first, end := max(r.Col-left, 1), min(r.Col+r.Cols-left, screen.Cols+1)
-			if r.Row > top && r.Row <= top+screen.Rows && first < end {
-				regions = append(regions, vt.Region{Row: r.Row - top, Col: first, Rows: 1, Cols: end - first})
+			first, end := max(r.Col-place.Col+1, 1), min(r.Col+r.Cols-place.Col+1, screen.Cols+1)
+			if y, shown := slices.BinarySearch(place.Rows, r.Row); shown && first < end {
+				regions = append(regions, vt.Region{Row: y + 1, Col: first, Rows: 1, Cols: end - first})
 			}
 		}
 		return regions

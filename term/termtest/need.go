@@ -1,4 +1,10 @@
-// Package termtest helps tests that drive real programs.
+// Package termtest tests terminal programs from Go. [Start] runs one on a terminal whose
+// methods fail the test, with the inline screens, masks and snapshots of skhost test:
+//
+//	app := termtest.Start(t, termtest.Self)
+//	app.Key("down")
+//	app.Wait("billing", term.WaitOptions{Style: "cyan"})
+//	app.Key("q").CleanExit(0)
 package termtest
 
 import (

@@ -9,10 +9,10 @@ type Flat struct {
 	Text   []byte
 	Cursor int // the cursor's offset in Text, or -1 outside the region
 
-	outdated  bool    // nothing is fresh
-	screen    *Screen // cropped to the region
-	top, left int     // the rows and columns that the region leaves out
-	spans     []span  // one for each row
+	outdated bool    // nothing is fresh
+	screen   *Screen // cropped to the region
+	place    Place   // where that is
+	spans    []span  // one for each row
 }
 
 // span is a row's share of Flat.Text.
@@ -20,9 +20,8 @@ type span struct{ offset, cols int32 }
 
 // Flatten returns the text inside r. Soft wraps count only if r has the full width.
 func (s *Screen) Flatten(r Region) *Flat {
-	f := &Flat{Cursor: -1, screen: s.Crop(r), outdated: s.outdated != nil && s.outdated.Load()}
-	f.top, _ = clip(r.Row, r.Rows, s.Rows)
-	f.left, _ = clip(r.Col, r.Cols, s.Cols)
+	f := &Flat{Cursor: -1, outdated: s.outdated != nil && s.outdated.Load()}
+	f.screen, f.place = s.crop(r)
 	s = f.screen
 	f.spans = make([]span, len(s.rows))
 	b := make([]byte, 0, s.textSize())
@@ -56,6 +55,9 @@ func (s *Screen) Flatten(r Region) *Flat {
 	return f
 }
 
+// Empty says whether the region was not on the screen, so that not even an empty pattern is in it.
+func (f *Flat) Empty() bool { return len(f.spans) == 0 }
+
 // locate returns the cell that holds a byte of Text, counting from 0 in the
 // region, and the offset at which that cell starts.
 func (f *Flat) locate(offset int) (y, x, start int) {
@@ -78,7 +80,10 @@ func (f *Flat) locate(offset int) (y, x, start int) {
 // of Text. For a "\n" or the end of Text it is just past the row's text.
 func (f *Flat) Pos(offset int) (row, col int) {
 	y, x, _ := f.locate(offset)
-	return f.top + y + 1, f.left + x + 1
+	if f.place.Rows == nil {
+		return y + 1, x + 1
+	}
+	return f.place.Rows[y], f.place.Col + x
 }
 
 // Fresh says whether some cell of Text[start:end] was printed since the last

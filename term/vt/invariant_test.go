@@ -22,7 +22,7 @@ func (e *native) check() error {
 		return errors.New("the tabs or lines have the wrong size")
 	case h.base > h.first || h.first > h.next || h.next-h.first > int64(h.limit) || len(h.blocks) > h.limit/blockRows+2:
 		return errors.New("the history is out of bounds")
-	case len(e.str) > maxString || len(e.replies.pending) > maxReplies || len(e.kitty) > maxStack || len(e.titles) > maxStack:
+	case len(e.str) > maxCopy || len(e.replies.pending) > maxReplies || len(e.kitty) > maxStack || len(e.titles) > maxStack:
 		return errors.New("a buffer is over its limit")
 	case e.is(modeSync) != (e.held != nil):
 		return errors.New("the held screen does not match mode 2026")

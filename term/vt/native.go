@@ -34,6 +34,7 @@ type native struct {
 	theme, ownTheme   *Theme // with and without the colours that the program redefined
 	title             string
 	titles            []string
+	clipboard         *clipboard
 	bells             int
 	shell             Shell
 	replies           replies
@@ -138,7 +139,7 @@ func (e *native) freeze() *Screen {
 		Cols: e.cols, Rows: e.rows,
 		Cursor: Cursor{Row: e.y + 1, Col: e.x + 1, Visible: e.is(modeCursorVisible)},
 		Title:  e.title, Alt: e.onAlternate(), Bells: e.bells, Modes: e.Modes(), Shell: e.shell,
-		tab: e.tab.tables, rows: rows, stamp: e.stamp, pending: e.pending, theme: e.theme,
+		tab: e.tab.tables, rows: rows, set: e.settings(), stamp: e.stamp, pending: e.pending, theme: e.theme,
 	}
 }
 

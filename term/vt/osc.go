@@ -20,6 +20,8 @@ func (e *native) dispatchOSC(terminator string) {
 		e.pen.link = e.tab.textID(printableText(target))
 		e.loadPen()
 		e.sweep()
+	case "52":
+		e.copyToClipboard(rest)
 	case "133":
 		e.shellMark(rest)
 	case "4":

@@ -216,7 +216,7 @@ func (e *native) stringBytes(p []byte) []byte {
 	for n < len(p) && p[n] >= ' ' {
 		n++
 	}
-	if len(e.str)+n > maxString {
+	if e.overflows(p[:n]) {
 		// A skipped OSC must still end at BEL, so it is spoilt and not made inSkipped.
 		e.str = append(e.str[:0], malformed)
 	} else if e.state != inSkipped && (len(e.str) == 0 || e.str[0] != malformed) {

@@ -25,13 +25,14 @@ type Screen struct {
 	theme    *Theme
 	tab      tables
 	rows     []frozenRow
+	set      settings
 	stamp    cell         // the stamp of fresh cells
 	outdated *atomic.Bool // for a held screen: there has been a Mark since, so none of it is fresh
 	pending  bool         // the cursor is on the last character printed, and the next one wraps
 	outside  bool         // Crop left the cursor out
 
-	whole     *Screen // what Crop took it from, or nil
-	top, left int     // the rows and columns of that which it left out
+	whole *Screen // what Crop took it from, or nil
+	place Place   // where that was
 }
 
 // Cursor is where the next character goes.
@@ -54,10 +55,6 @@ type Cell struct {
 	Width int    // 1, 2, or 0 for that second half
 	Style
 }
-
-// Region is a rectangle of a screen. A zero field means "from the start" or
-// "to the end", so the zero Region is the whole screen.
-type Region struct{ Row, Col, Rows, Cols int }
 
 // Run is a longest stretch of one row in one style.
 type Run struct {
@@ -194,59 +191,11 @@ func (s *Screen) Runs(row int) iter.Seq[Run] {
 	}
 }
 
-// clip returns the part of a Region's extent that lies in size, counting from 0.
-func clip(start, length, size int) (from, to int) {
-	if start == 0 {
-		start = 1
-	}
-	from = min(max(start, 1)-1, size)
-	switch {
-	case length == 0:
-		return from, size
-	case length < 0:
-		return from, from
-	case start < 1:
-		length = max(start+length, 1) - 1
-	}
-	return from, from + min(length, size-from)
-}
-
-// Crop returns the part of the screen inside r, which has no rows or columns if
-// r lies outside. Half of a wide character becomes a blank. The cursor moves
-// with the text, and is hidden if it is left out.
-func (s *Screen) Crop(r Region) *Screen {
-	top, bottom := clip(r.Row, r.Rows, s.Rows)
-	left, right := clip(r.Col, r.Cols, s.Cols)
-	if bottom-top == s.Rows && right-left == s.Cols {
-		return s
-	}
-	c := *s
-	c.origin = nil
-	c.Rows, c.Cols, c.rows = bottom-top, right-left, s.rows[top:bottom]
-	c.whole, c.top, c.left = cmp.Or(s.whole, s), s.top+top, s.left+left
-	if c.Cols < s.Cols {
-		c.rows = make([]frozenRow, c.Rows)
-		for y := range c.rows {
-			cells := s.rows[top+y].cells
-			c.rows[y].cells = cropCells(cells[min(left, len(cells)):min(right, len(cells))])
-		}
-	}
-	row, col := s.Cursor.Row-top, s.Cursor.Col-left
-	c.Cursor.Row, c.Cursor.Col = max(1, min(row, c.Rows)), max(1, min(col, c.Cols))
-	if s.outside || row < 1 || row > c.Rows || col < 1 || col > c.Cols {
-		c.outside, c.Cursor.Visible = true, false
-	}
-	return &c
-}
-
-// Origin returns the screen from which Crop took this one, or nil, and how many of its first rows and columns are left out.
-func (s *Screen) Origin() (whole *Screen, top, left int) { return s.whole, s.top, s.left }
-
 // Starred returns a copy with another title, and a plain "*" in each cell of regions, which are parts of single rows.
 func (s *Screen) Starred(regions []Region, title string) *Screen {
 	c := *s
 	c.Title, c.rows = title, slices.Clone(s.rows)
-	c.origin, c.whole, c.top, c.left = nil, nil, 0, 0
+	c.origin, c.whole = nil, nil
 	for _, r := range regions {
 		cells := make([]cell, s.Cols)
 		copy(cells, c.rows[r.Row-1].cells)
@@ -268,22 +217,6 @@ func (s *Screen) Closed(row, col, n, moved int) *Screen {
 	fill(part[moved:], cell(0).withPen(cells[min(col-1+n+moved, s.Cols-1)].pen()))
 	c.rows[row-1].cells = cells[:s.Cols]
 	return &c
-}
-
-// cropCells returns cells, or a copy in which the halves at either end are blank.
-func cropCells(cells []cell) []cell {
-	last := len(cells) - 1
-	if last < 0 || cells[0]&cellTail == 0 && cells[last]&cellWide == 0 {
-		return cells
-	}
-	cells = append([]cell(nil), cells...)
-	if cells[0]&cellTail != 0 {
-		cells[0] &= inkMask
-	}
-	if cells[last]&cellWide != 0 {
-		cells[last] &= inkMask
-	}
-	return cells
 }
 
 // ChangedRows lists the rows of a later screen that differ from this one's.

@@ -79,6 +79,11 @@ type Style struct {
 	Link           string // the target of an OSC 8 hyperlink
 }
 
+// ShowsOnBlank says whether a space in this style can be told from a plain one.
+func (s Style) ShowsOnBlank() bool {
+	return s.Bg != 0 || s.Attr&(Inverse|Underline|Strike|Overline) != 0
+}
+
 // pen is a Style without pointers, small enough to hash at every SGR.
 type pen struct {
 	look  uint64 // foreground, background and attributes

@@ -62,7 +62,7 @@ end)
 test.describe("a terminal", function()
   test.it("is given time", function() test.screen(sk.spawn "sleep 0.1; echo late; read x", "late") end)
 
-  test.it("may stay busy", function() test.screen(sk.spawn "echo serving; sleep 100", "serving") end)
+  test.it("may stay busy", function() test.screen(sk.spawn "echo serving; sleep 100", "serving", { quiet = 0.1 }) end)
 
   test.it("does not pass on a half-drawn screen", function()
     local t = sk.spawn "echo top; sleep 0.05; echo bottom"

@@ -1,8 +1,7 @@
 --- Tests for terminal programs. `skhost test` runs the files named `*_test.lua`; see [Testing](testing.md).
 --- A check that fails raises an error of kind `assertion`, which points at the line in the test file.
 
-local await = require "sk.test.await"
-local rows = require "sk.test.rows"
+local checks = require "sk.test.checks"
 local values = require "sk.test.values"
 
 local M = {}
@@ -57,11 +56,11 @@ local function declare(what, node, name, options, body)
   if type(options) == "function" then options, body = body, options end
   if type(name) ~= "string" or name == "" then usage("%s: the first argument must be a name", what) end
   if type(body) ~= "function" then usage("%s: %q needs a function", what, name) end
-  options = check_options(what, options, { timeout = "number", skip = "string or a boolean" })
+  options = check_options(what, options, { timeout = "number", skip = "string or a boolean", only = "boolean" })
   if options.timeout == 0 then usage("%s: timeout must be more than 0; math.huge means none", what) end
   table.insert(current_group(what).children, node)
   node.name, node.body, node.line = name, body, runner.line()
-  node.timeout, node.skip = options.timeout, options.skip
+  node.timeout, node.skip, node.only = options.timeout, options.skip, options.only
   return node
 end
 
@@ -69,6 +68,7 @@ end
 ---@class sk.test.Options
 ---@field timeout? number Seconds that a test may take; 60, or what `--test-timeout` says.
 ---@field skip? boolean|string Skip it. A string gives the reason.
+---@field only? boolean Skip the tests of this file that lack it.
 
 --- Declares a group of tests, with hooks of its own. Groups nest.
 ---@param name string
@@ -87,6 +87,15 @@ end
 ---@param options? sk.test.Options They may also come before `body`.
 function M.it(name, body, options)
   declare("test.it", {}, name, body, options)
+end
+
+--- Is `it` for the test that you are working on: the other tests of its file are skipped.
+--- Where `CI` is set it fails the file, so that it cannot be left in by mistake.
+---@param name string
+---@param body fun()
+---@param options? sk.test.Options
+function M.only(name, body, options)
+  declare("test.only", {}, name, body, options).only = true
 end
 
 --- In a test or a hook, stops and counts as skipped. Elsewhere it stands in for `it`, and declares a test that does not run.
@@ -181,47 +190,30 @@ end
 
 -- Checking screens.
 
-local function is_terminal(what, subject)
-  if type(subject) == "userdata" and pcall(function() return subject.pid end) then return true end
-  if type(subject) == "userdata" and pcall(function() return subject.rows end) then return false end
-  usage("%s needs a terminal or a screen first, not %s", what, type(subject) == "userdata" and subject or "a " .. type(subject))
+-- Runs one of the checks that are written in Go, and blames the test file's line if it does not hold.
+local function checked(check, ...)
+  local ok, result = pcall(check, ...)
+  if ok then return result end
+  if type(result) == "userdata" and result.kind == "assertion" then fail(result.message, result.screen, result.notes) end
+  error(result, 0)
 end
-
-local function state_of(subject, live) return live and { (select(2, subject:state())) } or nil end
 
 --- Options of `screen` and `snapshot`.
 ---@class sk.test.ScreenOptions
 ---@field mask? sk.Mask What differs from run to run. A region shows as `░`, and a pattern's match as `<masked>`.
 ---@field region? sk.Region Compare this part only.
 ---@field timeout? number Seconds to wait for a match; by default the terminal's `timeout`.
----@field quiet? number Seconds for which the screen of a program that is still busy must hold; 0.2.
+---@field quiet? number Take this many seconds of stillness for settled, even in a program that is busy.
 ---@field style? boolean For `snapshot`: compare colours and attributes too.
+---@field blank? boolean For `snapshot`: let `--update` store a blank screen.
 
-local function screen_options(what, options, style)
-  return check_options(what, options,
-    { mask = "table, a string or a userdata", region = "table", timeout = "number", quiet = "number", style = style })
-end
-
---- Waits until the whole screen is as written. A failure shows a diff and the text to paste.
+--- Waits until the program has settled on a screen that is as written. A failure shows a diff and the text to paste.
 --- Common indentation, trailing spaces and blank rows at the end do not count. If every line starts with `|`, that marks the left edge.
 ---@param t sk.Terminal|sk.Screen
 ---@param expected string
 ---@param options? sk.test.ScreenOptions
 ---@return sk.Screen # The screen that matched.
-function M.screen(t, expected, options)
-  local live = is_terminal("test.screen", t)
-  if type(expected) ~= "string" then usage("test.screen: the expected screen must be a string, not a %s", type(expected)) end
-  options = screen_options("test.screen", options)
-  local want = rows.parse_inline(sk.redact(expected))
-  local function lines_of(screen) return (screen:describe { mask = options.mask, region = options.region }) end
-  local screen, why = await.match(t, live, want, lines_of, options)
-  if why then
-    local got = lines_of(screen)
-    fail(("the screen differs%s\n%s\nTo accept it, paste:\n%s"):format(why, rows.difference(want, got), rows.format_inline(got)),
-      screen, state_of(t, live))
-  end
-  return screen
-end
+function M.screen(t, expected, options) return checked(checks.screen, t, expected, options) end
 
 --- Waits until the screen matches a file in `snapshots/` beside the test.
 --- `skhost test --update` writes the file, and without that flag a missing one is a failure.
@@ -229,41 +221,19 @@ end
 ---@param name string Tells it from the other snapshots of this test.
 ---@param options? sk.test.ScreenOptions
 ---@return sk.Screen # The screen that matched, or was written.
-function M.snapshot(t, name, options)
-  local live = is_terminal("test.snapshot", t)
-  if type(name) ~= "string" or name == "" then usage "test.snapshot: the second argument must be a name" end
-  options = screen_options("test.snapshot", options, "boolean")
-  if not (runner and runner.running) then usage "test.snapshot can be called only inside a test" end
-  local path, want, secrets = runner.read_snapshot(name)
+function M.snapshot(t, name, options) return checked(checks.snapshot, t, name, options) end
 
-  local function lines_of(screen, hidden)
-    local text, styles = screen:describe { mask = await.widened(options.mask, hidden or secrets), region = options.region }
-    local lines = { ("size %dx%d"):format(screen.cols, screen.rows) }
-    for _, row in ipairs(text) do lines[#lines + 1] = "|" .. row end
-    for _, style in ipairs(options.style and styles or {}) do lines[#lines + 1] = "style " .. style end
-    return lines
-  end
+--- Options of `clean_exit`.
+---@class sk.test.ExitOptions
+---@field code? integer The exit status; 0. A death by signal counts as 128 plus its number.
+---@field timeout? number Seconds to wait; by default the terminal's `timeout`.
 
-  if runner.update then
-    local screen = live and await.settled(t, options) or t
-    lines_of(screen) -- a mistake in the options belongs to this line
-    runner.write_snapshot(screen, function(hidden)
-      local got = lines_of(screen, hidden)
-      return not (want and rows.compare(want, got)) and got
-    end)
-    return screen
-  end
-  if not want then
-    local screen = live and await.glance(t, options) or t
-    fail(("there is no snapshot %s\nTo write it, %s."):format(path, runner.update_hint), screen)
-  end
-  local screen, why = await.match(t, live, want, lines_of, options)
-  if why then
-    local diff = rows.difference(want, lines_of(screen))
-    fail(("the screen differs from %s%s\n%s\nTo accept it, %s."):format(path, why, diff, runner.update_hint), screen, state_of(t, live))
-  end
-  return screen
-end
+--- Waits for the program to exit, and checks its status and that it left the terminal as it found it.
+--- A failure names all that was left changed, such as the alternate screen, a hidden cursor or echo that is off.
+---@param t sk.Terminal
+---@param options? sk.test.ExitOptions
+---@return sk.Exit
+function M.clean_exit(t, options) return checked(checks.clean_exit, t, options) end
 
 return setmetatable(M, {
   __index = function(_, name)

@@ -22,8 +22,9 @@ import (
 type Pty struct {
 	*proc.Child
 	*probe.Probe
-	master *os.File
-	conn   syscall.RawConn // the master's
+	master  *os.File
+	conn    syscall.RawConn // the master's
+	initial *unix.Termios
 
 	mu sync.Mutex
 	// The slave stays open while the program runs: only it can tell how much
@@ -82,6 +83,7 @@ func (p *Pty) configure(echo bool) error {
 	if !echo {
 		settings.Lflag &^= unix.ECHO
 	}
+	p.initial = settings
 	return unix.IoctlSetTermios(p.slaveFD, setTermios, settings)
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/peterh/liner"
 	xterm "golang.org/x/term"
@@ -52,7 +53,10 @@ type pipe struct {
 	prompts bool
 }
 
-func newPipe(prompts bool) pipe { return pipe{bufio.NewReader(os.Stdin), prompts} }
+// stdin is shared, so that what one REPL has read ahead is there for the next.
+var stdin = sync.OnceValue(func() *bufio.Reader { return bufio.NewReader(os.Stdin) })
+
+func newPipe(prompts bool) pipe { return pipe{stdin(), prompts} }
 
 func (p pipe) readLine(ctx context.Context, prompt string) (string, error) {
 	if p.prompts {

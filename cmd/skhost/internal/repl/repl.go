@@ -26,6 +26,8 @@ type Config struct {
 	Command []string
 	// History is the file that keeps a person's lines; "" keeps none.
 	History string
+	// Stop, if set, is where a script is waiting for this REPL to end. Its locals are in scope.
+	Stop *luaapi.Stop
 }
 
 // ErrFailed reports that a line of piped input failed. Its error has been printed.
@@ -90,6 +92,9 @@ func (r *REPL) Run(ctx context.Context) error {
 		if err := r.interruptibly(ctx, r.start); err != nil {
 			return err
 		}
+	}
+	if r.cfg.Stop != nil {
+		defer r.visit(r.cfg.Stop)()
 	}
 	failed := false
 	for {

@@ -30,6 +30,7 @@ test.describe("sk.prompt", function()
     local t = start [[sk.prompt "Name: "]]
     t:expect "Name: "
     t:key("ctrl+d"):expect 'cannot ask "Name:": the input ended'
+    test.equal(t:wait_exit().code, 1)
     test.need "setsid"
     person.has(sk.run({ "setsid", "-w", "skhost", "-e", "sk.prompt 'Name: '" }).stderr, "there is no terminal to ask on")
   end)

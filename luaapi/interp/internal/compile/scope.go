@@ -19,6 +19,13 @@ func (s *Scope) declare(name string) *lua.Upvalue {
 	return cell
 }
 
+// Bind declares a local that has a value already.
+func (s *Scope) Bind(name string, value lua.LValue) *lua.Upvalue {
+	cell := s.declare(name)
+	cell.SetValue(value)
+	return cell
+}
+
 // Find returns the latest local of that name, or nil.
 func (s *Scope) Find(name string) *lua.Upvalue {
 	for i, cell := range slices.Backward(s.cells) {

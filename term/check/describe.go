@@ -1,4 +1,4 @@
-package luaapi
+package check
 
 import (
 	"fmt"
@@ -11,8 +11,8 @@ import (
 
 // Snapshot files hold these marks and the spelling of styles, so neither may change.
 const (
-	regionMark = "░"
-	matchMark  = "<masked>"
+	RegionMark = "░"
+	MatchMark  = "<masked>"
 )
 
 // A stretch is text in one style, from a column on.
@@ -22,8 +22,14 @@ type stretch struct {
 	style vt.Style
 }
 
-func describeScreen(whole *term.Screen, secrets *term.Secrets, mask term.Mask, region term.Region) (rows, styles []string) {
-	s, top, left := secrets.RedactScreen(whole).Region(region), max(region.Row-1, 0), max(region.Col-1, 0)
+// Describe returns the rows of a screen and its stretches of style, in a form that is the same from run to run.
+// The error says why the region is not there.
+func Describe(whole *term.Screen, secrets *term.Secrets, mask term.Mask, region term.Region) (rows, styles []string, err error) {
+	place, err := whole.Locate(region)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, left := secrets.RedactScreen(whole).Pick(place), place.Col-1
 	inRegion, inMatch := term.Mask{Regions: mask.Regions}.Covers(whole), term.Mask{Pattern: mask.Pattern}.Covers(whole)
 	stretchesOf := func(row int) (list []stretch) {
 		if len(mask.Regions) == 0 && mask.Pattern.Len() == 0 {
@@ -34,13 +40,13 @@ func describeScreen(whole *term.Screen, secrets *term.Secrets, mask term.Mask, r
 		}
 		for col := 1; col <= s.Cols; col++ {
 			switch cell := s.Cell(row, col); {
-			case inRegion(top+row, left+col):
-				list = append(list, stretch{col, regionMark, vt.Style{}})
-			case inMatch(top+row, left+col):
+			case inRegion(place.Rows[row-1], left+col):
+				list = append(list, stretch{col, RegionMark, vt.Style{}})
+			case inMatch(place.Rows[row-1], left+col):
 				cell.Link = "" // it usually repeats the text
 				list = append(list, stretch{col, "\x00", cell.Style})
-			case cell.Width == 0 && inRegion(top+row, left+col-1):
-				list = append(list, stretch{col, regionMark, vt.Style{}})
+			case cell.Width == 0 && inRegion(place.Rows[row-1], left+col-1):
+				list = append(list, stretch{col, RegionMark, vt.Style{}})
 			default:
 				cell.Link = masked(cell.Link, mask.Pattern)
 				list = append(list, stretch{col, cell.Text, cell.Style})
@@ -64,10 +70,7 @@ func describeScreen(whole *term.Screen, secrets *term.Secrets, mask term.Mask, r
 			rows, styles = append(rows, text), append(styles, styled...)
 		}
 	}
-	for len(rows) > 0 && rows[len(rows)-1] == "" {
-		rows = rows[:len(rows)-1]
-	}
-	return rows, styles
+	return withoutBlankEnd(rows), styles, nil
 }
 
 // masked returns text with one mark for each run that a pattern covers.
@@ -77,7 +80,7 @@ func masked(text string, pattern term.Pattern) string {
 	}
 	kept := []byte(text)
 	pattern.Each([]byte(text), func(start, end int) { clear(kept[start:end]) })
-	return strings.ReplaceAll(string(slices.CompactFunc(kept, func(a, b byte) bool { return a|b == 0 })), "\x00", matchMark)
+	return strings.ReplaceAll(string(slices.CompactFunc(kept, func(a, b byte) bool { return a|b == 0 })), "\x00", MatchMark)
 }
 
 // isMatch is true of a cell that a pattern covers, which holds a byte that no screen does.
@@ -88,11 +91,10 @@ func describeRow(number int, cells []stretch, elastic bool) (row string, styles 
 	for len(cells) > 0 {
 		first, start := cells[0], b.Len()
 		for ; len(cells) > 0 && cells[0].style == first.style; cells = cells[1:] {
-			b.WriteString(strings.Replace(cells[0].text, "\x00", matchMark, 1))
+			b.WriteString(strings.Replace(cells[0].text, "\x00", MatchMark, 1))
 		}
 		text, style := b.String()[start:], first.style
-		// The colour of a blank shows only through its background or a line.
-		blank := strings.Trim(text, " ") == "" && style.Bg == 0 && style.Attr&(vt.Inverse|vt.Underline|vt.Strike|vt.Overline) == 0
+		blank := strings.Trim(text, " ") == "" && !style.ShowsOnBlank()
 		switch {
 		case blank || style == vt.Style{}:
 		case elastic:
@@ -118,7 +120,7 @@ func styleWords(s vt.Style) string {
 		}
 	}
 	if s.Link != "" {
-		words = append(words, "link="+Printable(s.Link))
+		words = append(words, "link="+s.Link)
 	}
 	return strings.Join(words, " ")
 }

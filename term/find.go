@@ -1,0 +1,106 @@
+package term
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skhost/skhost/term/match"
+	"github.com/skhost/skhost/term/vt"
+)
+
+// FindOptions narrow Find.
+type FindOptions struct {
+	Region Region
+	Style  StyleTest // every cell of the match must pass, apart from spaces on which the style would not show
+}
+
+// Find returns the first match on the screen, or nil. It matches as Terminal.Wait does.
+func (s *Screen) Find(p Pattern, options ...FindOptions) *Match {
+	o := option(options)
+	flat := s.Flatten(o.Region)
+	return s.find(flat, p, s.styled(flat, o.Style))
+}
+
+// FindAll returns the matches on the screen that do not overlap, in reading order.
+func (s *Screen) FindAll(p Pattern, options ...FindOptions) (all []*Match) {
+	o := option(options)
+	flat := s.Flatten(o.Region)
+	if flat.Empty() {
+		return nil
+	}
+	for _, found := range p.FindAll(flat.Text, s.styled(flat, o.Style)) {
+		all = append(all, s.matchOf(flat, found))
+	}
+	return all
+}
+
+func (s *Screen) find(flat *vt.Flat, p Pattern, accept func(start, end int) bool) *Match {
+	if found, ok := p.Find(flat.Text, accept); ok && !flat.Empty() {
+		return s.matchOf(flat, found)
+	}
+	return nil
+}
+
+func (s *Screen) matchOf(flat *vt.Flat, found match.Found) *Match {
+	row, col := flat.Pos(found.Start)
+	return &Match{Text: found.Text, Index: found.Index, Groups: found.Groups, Position: Position{row, col}, Screen: s}
+}
+
+// styled accepts the parts of flat.Text that have a style, or all if that is nil.
+func (s *Screen) styled(flat *vt.Flat, test StyleTest) func(start, end int) bool {
+	return func(start, end int) bool {
+		return test == nil || s.unstyled(flat, start, end, test) == nil
+	}
+}
+
+// unstyled returns the first cell of flat.Text[start:end] that fails a test, or nil.
+// Programs skip the spaces between words where those would look the same in any colour.
+func (s *Screen) unstyled(flat *vt.Flat, start, end int, test StyleTest) (failed *vt.Cell) {
+	var word *vt.Cell // the last that was not a space
+	eachCell(flat, start, end, func(row, col int) {
+		cell := s.Cell(row, col)
+		if cell.Text != " " {
+			word = &cell
+		} else if word != nil && !word.ShowsOnBlank() && !cell.ShowsOnBlank() {
+			return
+		}
+		if failed == nil && !test(cell.Style) {
+			failed = &cell
+		}
+	})
+	return failed
+}
+
+// eachCell visits the cells that hold flat.Text[start:end].
+func eachCell(flat *vt.Flat, start, end int, visit func(row, col int)) {
+	for i := start; i < end; i++ {
+		if b := flat.Text[i]; b != '\n' && utf8.RuneStart(b) {
+			visit(flat.Pos(i))
+		}
+	}
+}
+
+// CheckRegion returns an error for a region that lies outside the screen, whatever is drawn.
+func (s *Screen) CheckRegion(r Region) error {
+	if _, err := s.Locate(Region{Row: r.Row, Col: r.Col, Rows: r.Rows, Cols: r.Cols}); err != nil {
+		return failf(KindUsage, "%w", err)
+	}
+	return nil
+}
+
+// Looks reports whether another screen has the same size, text and styles.
+func (s *Screen) Looks(like *Screen) bool { return len(s.ChangedRows(like.Screen)) == 0 }
+
+// listPlaces says where matches are, a line each.
+func (t *Terminal) listPlaces(all []*Match) (lines []string) {
+	const most = 10
+	shown := t.opts.Secrets.RedactScreen(all[0].Screen)
+	for i, m := range all[:min(len(all), most)] {
+		lines = append(lines, fmt.Sprintf("  %d. row %d, column %d: %s", i+1, m.Row, m.Col, strings.TrimSpace(shown.Line(m.Row))))
+	}
+	if len(all) > most {
+		lines = append(lines, fmt.Sprintf("  and %d more", len(all)-most))
+	}
+	return lines
+}
