@@ -52,6 +52,7 @@ func pauseGroup() group {
 				if frames := usersFrames(c.state.Stack()); len(frames) > 0 {
 					stop.File, stop.Line = frames[0].File, frames[0].Line
 				}
+				defer c.state.HideStatus()()
 				return c.debugger(c.ctx, stop)
 			},
 		}},

@@ -47,13 +47,13 @@ func checks() []function {
 }
 
 // loadChecks loads the private module that holds the checks.
-func (a *API) loadChecks(L *lua.LState) int {
-	module := L.NewTable()
+func (a *API) loadChecks(l *lua.LState) int {
+	module := l.NewTable()
 	for _, fn := range checks() {
 		fn.slots, fn.step, fn.waits = slices.Concat(fn.params, fn.options), true, true
 		module.RawSetString(strings.TrimPrefix(fn.name, "test."), a.bind(&fn))
 	}
-	L.Push(module)
+	l.Push(module)
 	return 1
 }
 

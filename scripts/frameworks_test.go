@@ -72,7 +72,7 @@ func TestBrokenAppsFailTheirSuites(t *testing.T) {
 			var runs sync.WaitGroup // most of their time is a wait that runs out
 			defer runs.Wait()
 			for want, broken := range map[string]edit{
-				`The closest text on the screen is "Deplyed billing`: {"Deployed", "Deplyed"},
+				`The closest text on the screen is "Deplyed billing`:   {"Deployed", "Deplyed"},
 				`The text is there, at .*, but is not (green|#00d75f)`: app.colour,
 				`exited with code [1-9]|killed by signal ABRT`:         app.crash,
 			} {
@@ -88,7 +88,28 @@ func TestBrokenAppsFailTheirSuites(t *testing.T) {
 	}
 }
 
-// The recipe for Bubble Tea in docs/frameworks.md.
+func TestRecipesComeFromTheSuites(t *testing.T) {
+	var suites []byte
+	for _, app := range apps {
+		text, err := os.ReadFile(filepath.Join("frameworks", app.name, "app_test.lua"))
+		termtest.Must(t, err)
+		suites = append(suites, text...)
+	}
+	guide, err := os.ReadFile("../docs/frameworks.md")
+	termtest.Must(t, err)
+	recipes := regexp.MustCompile("(?s)```text\n(.*?)\n```").FindAllStringSubmatch(string(guide), -1)
+	if len(recipes) < len(apps) {
+		t.Errorf("the guide has %d recipes", len(recipes))
+	}
+	for _, recipe := range recipes {
+		for part := range strings.SplitSeq(recipe[1], "\n\n") {
+			if !strings.Contains(string(suites), part) {
+				t.Errorf("no suite has\n%s", part)
+			}
+		}
+	}
+}
+
 func TestBubbleTeaFromGo(t *testing.T) {
 	app := termtest.Start(t, filepath.Join(appConfig(t, "bubbletea", "main.go").Dir, "deploy"))
 	app.KeyUntil("down", "> search")

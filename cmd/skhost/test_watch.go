@@ -30,7 +30,7 @@ func watchTests(c *cli.Context, paths, files []string) error {
 		if err == nil {
 			err = runTestFiles(c, affected(files, changed))
 		}
-		if c.Context.Err() != nil {
+		if c.Err() != nil {
 			return
 		}
 		if err != nil && err.Error() != "" {

@@ -147,7 +147,7 @@ func (p *page) step(s *step, total time.Duration) {
 	p.put(`<span class="bar" style="margin-left:%.1f%%;width:%.1f%%"></span>`, min(share(s.start, total), 99), share(s.duration, total))
 	p.put(`<template><p class="dim"><b>Step %d</b><span>%s</span><span>at %s</span><span>%s</span></p><h2><code>%s</code></h2>`,
 		s.number, v.at.name, duration(s.start), v.took, v.label)
-	if v.at.source != "" && s.file != "" && s.name != check {
+	if v.at.source != "" && s.file != "" {
 		p.put(`<p class="call dim"><code>%s(%s)</code></p>`, s.name, v.args)
 	}
 	if v.caller.name != "" {

@@ -122,18 +122,8 @@ func (r *Recorder) Observe(s luaapi.Step) {
 		}
 		r.terminal, next.reaction = s.Terminal, f.due.Load()
 	}
-	if s.Library == "sk.test" { // a check is one step, however many waits it makes
-		next.name, next.args, next.failure = check, "", nil
-		if last := r.latest(); last != nil && last.name == check && !last.fatal && last.file == s.File && last.line == s.Line {
-			last.duration, last.shots = next.start+next.duration-last.start, []Shot{r.roster.shoot(r.terminal)}
-			return
-		}
-	}
 	r.add(next)
 }
-
-// check is the name of the step of test.screen or test.snapshot.
-const check = "check"
 
 // Begin marks the start of a test, in a trace that holds several.
 func (r *Recorder) Begin(name string) {
@@ -161,15 +151,11 @@ func (r *Recorder) Fail(err error, terminals []*term.Terminal) {
 
 // raised reports whether a failure belongs to this step, and needs none of its own.
 func (s *step) raised(f Failure) bool {
-	if s.name == check {
-		_, line := f.Within(s.file, 0)
-		return !s.fatal && line == s.line
-	}
 	if s.fatal || s.failure == nil {
 		return false
 	}
-	// A call that is cut off by a time limit or a signal does not know why.
-	return s.failure.Message == "" || s.failure.Line == f.Line && s.failure.Kind == f.Kind
+	// A call that is cut off by a time limit or a signal does not know why. A check in a helper is raised again at the test's line.
+	return s.failure.Message == "" || (s.failure.Line == f.Line || s.failure.Message == f.Message) && s.failure.Kind == f.Kind
 }
 
 // End records the screens that a script left, having ended well.

@@ -56,10 +56,10 @@ func TestLargeScreensAreBounded(t *testing.T) {
 
 func TestCheckIsOneStep(t *testing.T) {
 	page := traced(t, "check", `local test, t = require "sk.test", sk.spawn "echo a"
-		test.screen(t, "a")
+		test.screen(t, "a") test.screen(t, "a")
 		pcall(t.expect, t, "b")
 		test.screen(t, "b")`)
-	contains(t, page, "4 steps in", `id="step-2" class=""`, `id="step-3" class="caught"`, `id="step-4" class="fatal"`, `<span class="got">+a`)
+	contains(t, page, "5 steps in", `id="step-3" class=""`, `id="step-4" class="caught"`, `id="step-5" class="fatal"`, `<span class="got">+a`)
 }
 
 func BenchmarkRoundTrip(b *testing.B) {

@@ -49,7 +49,8 @@ end)
 
 it("finds all matches in order", function()
   local places = {}
-  for i, m in ipairs(showing "b1 a2\n^[31ma3^[m":screen():find_all { sk.re [[a(\d)]], "b" }) do places[i] = m.row .. ":" .. m.col .. (m[1] or "") end
+  local all = showing "b1 a2\n^[31ma3^[m":screen():find_all { sk.re [[a(\d)]], "b" }
+  for i, m in ipairs(all) do places[i] = m.row .. ":" .. m.col .. (m[1] or "") end
   equal(places, { "1:1", "1:42", "2:13" })
   equal(#showing "a ^[31ma":screen():find_all("a", { style = "red" }), 1)
 end)

@@ -75,7 +75,7 @@ func leftOn(s *term.Screen) (left []string) {
 	}{
 		{s.Alt, "the alternate screen is showing"},
 		{!s.Cursor.Visible, "the cursor is hidden"},
-		{set.CursorShape > 1, "the cursor has another shape"}, // many programs take 1 for the default
+		{set.CursorShape > 2, "the cursor is a bar or an underline"}, // terminfo resets it to a block
 		{m.Mouse != key.TrackNone, "mouse reports are on"},
 		{m.Focus, "focus reports are on"},
 		{m.Paste, "bracketed paste is on"},
