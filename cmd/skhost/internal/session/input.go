@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/skhost/skhost/cmd/skhost/internal/replay"
+	"github.com/skhost/skhost/spool"
+	"github.com/skhost/skhost/spool/listen"
 	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/key"
 )
@@ -42,10 +43,11 @@ func sendKeys(c *call, a sendArgs) (done, error) {
 	if a.Text == "" && !a.PressEnter {
 		return done{}, misuse("there is nothing to send: give text, or press_enter")
 	}
-	milliseconds, _ := strconv.Atoi(c.getenv("GHOSTTY_SENDKEYS_ENTER_DELAY_MS")) // without it there is none
-	delay := time.Duration(milliseconds) * time.Millisecond
+	delay, err := listen.ParseEnterDelay(c.getenv(spool.GhosttyEnterDelayEnv))
 	if a.EnterDelay != nil {
-		delay = time.Duration(*a.EnterDelay * float64(time.Second))
+		delay = new(time.Duration(*a.EnterDelay * float64(time.Second)))
+	} else if err != nil {
+		return done{}, fmt.Errorf("%s: %w", spool.GhosttyEnterDelayEnv, err)
 	}
 	s, err := c.enter(a.SessionID)
 	if err == nil && a.Paste {
@@ -53,7 +55,7 @@ func sendKeys(c *call, a sendArgs) (done, error) {
 		a.Text = ""
 	}
 	if err == nil && (a.Text != "" || a.PressEnter) {
-		err = s.typeText(c.ctx, a.Text, a.PressEnter, delay)
+		err = s.typeText(c.ctx, a.Text, a.PressEnter, *cmp.Or(delay, new(time.Duration)))
 	}
 	if err != nil {
 		return done{}, err

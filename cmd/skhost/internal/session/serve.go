@@ -53,7 +53,7 @@ func (m *Manager) ServeOne(ctx context.Context, l *socket.Listener, kept time.Du
 		// Whatever cleans temporary folders must not end a session. But one that nobody can reach has no use.
 		if l.Lost() {
 			l.Close()
-			if l, err = listen(l.Name, false); err != nil {
+			if l, err = takeName(l.Name, false); err != nil {
 				return err
 			}
 			m.serve(s, l)
@@ -61,7 +61,7 @@ func (m *Manager) ServeOne(ctx context.Context, l *socket.Listener, kept time.Du
 	}
 }
 
-func listen(name string, numbered bool) (*socket.Listener, error) {
+func takeName(name string, numbered bool) (*socket.Listener, error) {
 	l, first, err := socket.Listen(name, numbered)
 	if err == nil {
 		first.Close()
@@ -77,7 +77,7 @@ func Share(version, name string, t *term.Terminal) (stop func(), err error) {
 	} else if err := socket.CheckName(name); err != nil {
 		return nil, err
 	}
-	l, err := listen(name, numbered)
+	l, err := takeName(name, numbered)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func Share(version, name string, t *term.Terminal) (stop func(), err error) {
 // list gives a session of MCP's a socket, if that is wanted. One that cannot have any still serves its agent.
 func (m *Manager) list(s *session) {
 	if m.cfg.Listed {
-		if l, err := listen(socket.NameFor("mcp-"+s.local.terminal.Name()), true); err == nil {
+		if l, err := takeName(socket.NameFor("mcp-"+s.local.terminal.Name()), true); err == nil {
 			m.serve(s, l)
 		}
 	}
