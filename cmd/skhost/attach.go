@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/urfave/cli/v2"
 	xterm "golang.org/x/term"
 
 	"github.com/skhost/skhost/cmd/skhost/internal/session/viewer"
@@ -38,7 +39,8 @@ func (in *invocation) attach() error {
 		return in.print(socket.Reply{Output: fmt.Sprintf("[%s: left running]\n", in.name)})
 	}
 	in.step = "read_screen"
-	if err := in.takeStep(); !errors.Is(err, socket.ErrNone) {
+	err = in.takeStep()
+	if told, ok := errors.AsType[cli.ExitCoder](err); !errors.Is(err, socket.ErrNone) && (!ok || told.ExitCode() != socket.NoSession) {
 		return err
 	}
 	return in.print(socket.Reply{Output: fmt.Sprintf("[%s: closed]\n", in.name)})

@@ -32,7 +32,7 @@ func runREPL(c *cli.Context) error {
 		cfg.Stdin = nil // it is the REPL's own
 	}
 	return withHost(c, cfg, func(h *host.Host) error {
-		err := serveREPL(c.Context, repl.New(h, repl.Config{Command: c.Args().Slice(), History: historyPath()}))
+		err := serveREPL(c.Context, repl.New(h, repl.Config{Command: c.Args().Slice(), History: historyPath(), Out: &stdout}))
 		if errors.Is(err, repl.ErrFailed) {
 			return cli.Exit("", 1)
 		}

@@ -145,6 +145,9 @@ func TestVimByMouseAndPaste(t *testing.T) {
 	c.call("press_keys", args{"keys": []string{"i"}})
 	c.call("send_keys", args{"text": "  one\ntwo three", "paste": true})
 	c.call("press_keys", args{"keys": []string{"escape"}})
+	c.refuse("click", args{"text": "ree", "nth": 2, "timeout": 0.05}, "timed out")
+	c.refuse("click", args{"text": "e"}, "nth")
+	c.equal(c.call("click", args{"text": "o", "nth": 2}).Cursor, cursor{Row: 2, Col: 3})
 	c.equal(c.call("click", args{"text": "three"}).Cursor, cursor{Row: 2, Col: 5})
 	c.call("press_keys", args{"keys": []string{"D"}})
 	if _, err := png.Decode(bytes.NewReader(c.call("screenshot", args{}).image)); err != nil {

@@ -66,9 +66,9 @@ Tab completes names. Ctrl-C stops a wait, and keeps the programs.
 
 func (r *REPL) help(_ context.Context, name string) error {
 	if name == "" {
-		fmt.Print(overview)
+		fmt.Fprint(r.view.out, overview)
 		for _, c := range commands() {
-			fmt.Printf("  %-13s %s\n", c.name+" "+c.argument, c.help)
+			fmt.Fprintf(r.view.out, "  %-13s %s\n", c.name+" "+c.argument, c.help)
 		}
 		return nil
 	}
@@ -82,7 +82,7 @@ func (r *REPL) help(_ context.Context, name string) error {
 		name = ""
 	}
 	text, err := manual.Help(name)
-	fmt.Print(text)
+	fmt.Fprint(r.view.out, text)
 	return err
 }
 

@@ -3,6 +3,7 @@
 package repl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,8 @@ type Config struct {
 	Command []string
 	// History is the file that keeps a person's lines; "" keeps none.
 	History string
+	// Out stands for standard output, for a caller that wants to know of a write that fails.
+	Out io.Writer
 	// Stop, if set, is where a script is waiting for this REPL to end. Its locals are in scope.
 	Stop *luaapi.Stop
 }
@@ -64,7 +67,7 @@ func New(h *host.Host, cfg Config) *REPL {
 	r := &REPL{cfg: cfg, api: h.API(), session: h.API().State().NewSession(), saved: map[string]*savedScript{}}
 	r.history = history{path: cfg.History, secrets: r.api.Secrets()}
 	r.script.Secrets = r.api.Secrets()
-	r.view = newView(r.api.Secrets())
+	r.view = newView(cmp.Or(cfg.Out, io.Writer(os.Stdout)), r.api.Secrets())
 	return r
 }
 
@@ -85,7 +88,7 @@ func (r *REPL) Run(ctx context.Context) error {
 		r.input = newEditor(r.complete)
 		r.input.recall(r.history.load())
 		defer r.saveHistory()
-		fmt.Println("skhost: Lua 5.1 with sk. Type .help for help, and Ctrl-D to leave.")
+		fmt.Fprintln(r.view.out, "skhost: Lua 5.1 with sk. Type .help for help, and Ctrl-D to leave.")
 	}
 	defer r.input.close()
 	if len(r.cfg.Command) > 0 {

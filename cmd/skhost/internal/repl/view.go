@@ -3,6 +3,7 @@ package repl
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -17,14 +18,15 @@ import (
 
 // A view writes to the person. All text from a program or a script passes through it, and stays text.
 type view struct {
+	out     io.Writer
 	secrets *term.Secrets
 	color   bool
 	last    map[*term.Terminal]string // the box that was last shown
 	shown   []string                  // the boxes shown for this line
 }
 
-func newView(secrets *term.Secrets) view {
-	return view{secrets: secrets, last: map[*term.Terminal]string{},
+func newView(out io.Writer, secrets *term.Secrets) view {
+	return view{out: out, secrets: secrets, last: map[*term.Terminal]string{},
 		color: isTerminal(os.Stdout) && liner.TerminalSupported() && os.Getenv("NO_COLOR") == ""}
 }
 
@@ -48,7 +50,7 @@ func (v *view) note(text string) {
 	if text = v.safe(text); v.color {
 		text = "\x1b[2m" + text + "\x1b[m"
 	}
-	fmt.Println(text)
+	fmt.Fprintln(v.out, text)
 }
 
 // box cuts a screen that is wider than the person's, on which each row would wrap.
@@ -74,7 +76,7 @@ func (v *view) screen(t *term.Terminal, label string) {
 	state, sentence := t.State()
 	box := v.box(t.Screen())
 	v.last[t], v.shown = box, append(v.shown, box)
-	if fmt.Println(box); state == term.Busy || state == term.Ended {
+	if fmt.Fprintln(v.out, box); state == term.Busy || state == term.Ended {
 		v.note(sentence)
 	}
 }
@@ -91,11 +93,11 @@ func (v *view) values(values []lua.LValue, show func(lua.LValue) string) {
 		if s := luaapi.ScreenOf(value); s == nil {
 			texts = append(texts, v.safe(show(value)))
 		} else if box := v.box(s); len(v.shown) == 0 || box != v.shown[len(v.shown)-1] {
-			fmt.Println(box)
+			fmt.Fprintln(v.out, box)
 		}
 	}
 	if texts != nil {
-		fmt.Println(strings.Join(texts, "\t"))
+		fmt.Fprintln(v.out, strings.Join(texts, "\t"))
 	}
 }
 
@@ -110,7 +112,7 @@ func (v *view) failure(err error) {
 		// The line that was just typed needs no position, and its screen should fit.
 		brief := *e
 		if brief.Screen != nil && v.color {
-			fmt.Println(v.box(brief.Screen))
+			fmt.Fprintln(v.out, v.box(brief.Screen))
 			brief.Screen = nil
 		}
 		if text = brief.Error(); isTerminal(os.Stdin) {

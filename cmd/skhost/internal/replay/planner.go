@@ -9,7 +9,6 @@
 package replay
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -121,10 +120,13 @@ func (p *Planner) listen(e term.Event) {
 		}
 		p.hold(e, a)
 	case term.EventInput:
-		if e.Action == "person" || e.Action == sent && p.hand != nil {
+		switch {
+		case e.Action == "person" || e.Action == sent && p.hand != nil:
 			p.hold(e, p.hand.decode(e)...)
-		} else {
-			p.hold(e, action{kind: e.Action, text: cmp.Or(e.Text, string(e.Data)), mouse: e.Mouse})
+		case e.Action == pointed || len(e.Data) == 0:
+			p.hold(e, action{kind: e.Action, text: e.Text, mouse: e.Mouse})
+		default: // such as a report of focus
+			p.hold(e, action{kind: sent, text: string(e.Data)})
 		}
 	case term.EventWait:
 		if e.Err != nil || p.hand != nil || e.Action == "settle" && !p.scripted {

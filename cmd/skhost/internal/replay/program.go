@@ -91,9 +91,9 @@ func (p *Program) Click(at term.Position, o term.ClickOptions) {
 	p.add(step{method: "click", args: withOptions(held(o.Button, o.Mods), braces(position(at.Row, at.Col)))})
 }
 
-// ClickText adds a click on the first place that shows a text.
-func (p *Program) ClickText(text string, o term.ClickOptions) {
-	p.add(step{method: "click", args: withOptions(held(o.Button, o.Mods), luaapi.Quote(text))})
+// ClickText adds a click on the nth place that shows a text or, for 0, on the only one.
+func (p *Program) ClickText(text string, nth int, o term.ClickOptions) {
+	p.add(step{method: "click", args: withOptions(append(field("nth", nth), held(o.Button, o.Mods)...), luaapi.Quote(text))})
 }
 
 // Mouse adds one mouse event.

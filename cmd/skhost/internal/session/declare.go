@@ -85,6 +85,8 @@ func constrain(name string, s *jsonschema.Schema) {
 		s.Minimum, s.Maximum = new(1.0), new(500.0)
 	case "rows", "row":
 		s.Minimum, s.Maximum = new(1.0), new(200.0)
+	case "nth":
+		s.Minimum = new(1.0)
 	case "enter_delay":
 		s.Minimum, s.Maximum = new(0.0), new(10.0)
 	case "lines", "offset", "history":

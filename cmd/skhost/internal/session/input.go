@@ -132,7 +132,8 @@ func sendSecret(c *call, a secretArgs) (done, error) {
 }
 
 type clickArgs struct {
-	Text   string `json:"text,omitempty" jsonschema:"Click where this first shows; or give row and col"`
+	Text   string `json:"text,omitempty" jsonschema:"Click where this shows; or give row and col"`
+	Nth    int    `json:"nth,omitempty" jsonschema:"Which match, if there are several"`
 	Row    int    `json:"row,omitempty" jsonschema:"From 1"`
 	Col    int    `json:"col,omitempty" jsonschema:"From 1"`
 	Button string `json:"button,omitempty" jsonschema:"Default left"`
@@ -157,13 +158,19 @@ func click(c *call, a clickArgs) (done, error) {
 	at, o := term.Position{Row: a.Row, Col: a.Col}, term.ClickOptions{Button: button, Mods: mods}
 	write := (*replay.Planner).Flush
 	if a.Text != "" {
-		m, err := l.passive.Wait(c.ctx, term.Text(a.Text), term.WaitOptions{Timeout: c.left(a.Timeout, replyLimit/4)})
-		if err != nil {
-			return done{}, err
-		}
-		at, write = m.Position, func(p *replay.Planner) { p.Replace(true); p.ClickText(a.Text, o) }
+		write = func(p *replay.Planner) { p.Replace(true); p.ClickText(a.Text, a.Nth, o) }
 	}
-	if err := l.steps.step(func() error { return l.passive.Click(c.ctx, at, o) }, write); err != nil {
+	err = l.steps.step(func() error {
+		if a.Text != "" {
+			m, err := l.passive.Target(c.ctx, term.Text(a.Text), term.TargetOptions{Timeout: c.left(a.Timeout, replyLimit/4), Nth: a.Nth})
+			if err != nil {
+				return err
+			}
+			at = m.Position
+		}
+		return l.passive.Click(c.ctx, at, o)
+	}, write)
+	if err != nil {
 		return done{}, err
 	}
 	return c.reacted(a.reactionLimit, fmt.Sprintf("Clicked row %d, column %d of session %s", at.Row, at.Col, l.sessionID))

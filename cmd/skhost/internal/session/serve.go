@@ -157,6 +157,9 @@ func (m *Manager) converse(conn *socket.Conn, s *session, unused *socket.Listene
 		}()
 		c := &call{Manager: m, ctx: ctx, admit: func() {}, conn: conn, own: s, listener: unused}
 		c.perform(m.steps[i], request.Args, func(result any, status int) { reply = c.answer(result, status, request.JSON) })
+		if reply.Status != 0 && m.ctx.Err() != nil && s != nil {
+			reply = c.answer(failure{Error: fmt.Sprintf("session %q has been closed", s.local.listedAs)}, socket.NoSession, request.JSON)
+		}
 		if s = cmp.Or(s, c.session); s != nil {
 			s.used.Store(new(time.Now()))
 		}

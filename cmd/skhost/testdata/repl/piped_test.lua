@@ -80,3 +80,14 @@ test.it("runs a long block as soon as it is whole", function()
     test.equal(piped(source).stdout, want)
   end
 end)
+
+if io.open "/dev/full" then
+  test.it("fails if its output or its script cannot be written", function()
+    local dir = sk.tempdir()
+    test.equal(sk.run("echo 1 | skhost repl > /dev/full", person.at(dir)).code, 1)
+    person.write(dir .. "/out.lua", "good")
+    local lines = ("x = 1\n"):rep(1000) .. ".save! out.lua\n"
+    test.equal(sk.run("trap '' XFSZ; ulimit -f 1; skhost repl", person.at(dir, { stdin = lines })).code, 1)
+    test.equal(person.read(dir .. "/out.lua"), "good")
+  end)
+end
