@@ -179,7 +179,7 @@ func (p *printer) table(t *lua.LTable) string {
 		})
 	}
 	for _, k := range keys {
-		v := t.RawGet(k)
+		v := interp.RawGet(t, k)
 		if len(fields) == p.perTable || p.fields == 0 {
 			more++
 			continue

@@ -2,8 +2,9 @@
 // knows nothing of terminals. docs/lua.md describes the dialect.
 //
 // Code that builds on it uses gopher-lua's values and LGFunction as usual, and
-// keeps three rules:
+// keeps four rules:
 //
+//   - Use [RawGet] and [RawSet] for a key that a script chose, not LTable's methods.
 //   - Load source with [State.Load], never with LState's Load or DoString.
 //   - Make protected calls with [State.Call], never with LState's PCall or
 //     CallByParam's Protect, which cut closures off from their locals

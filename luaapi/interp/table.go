@@ -22,6 +22,9 @@ func (s *State) openTable() {
 	})
 }
 
+// RawGet is Lua's rawget. Unlike t.RawGet, it finds a whole number far past the end of the list.
+func RawGet(t *lua.LTable, key lua.LValue) lua.LValue { return vm.Get(t, key) }
+
 // RawSet is Lua's rawset, for a key that is neither nil nor NaN. Use it in place of t.RawSet
 // for a key that a script chose: gopher-lua would make an array that reaches up to a number.
 func RawSet(t *lua.LTable, key, value lua.LValue) { vm.Set(t, key, value) }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/atomicfile"
@@ -32,6 +33,7 @@ type Snapshots struct {
 	Hint   string // completes "To write it, ..."
 	Read   func(path string) ([]byte, error)
 
+	mu    sync.Mutex // guards the rest, since a test may check several terminals at once
 	uses  map[string]int
 	taken []*snapshot
 }
@@ -58,6 +60,8 @@ func (all *Snapshots) Check(ctx context.Context, subject Subject, name string, o
 	case all.Update:
 		screen, err := s.take(ctx)
 		if err == nil {
+			all.mu.Lock()
+			defer all.mu.Unlock()
 			all.taken = append(all.taken, s)
 		}
 		return screen, err
@@ -72,6 +76,8 @@ func (all *Snapshots) Check(ctx context.Context, subject Subject, name string, o
 
 // path gives each call a file of its own.
 func (all *Snapshots) path(name string) string {
+	all.mu.Lock()
+	defer all.mu.Unlock()
 	if all.uses == nil {
 		all.uses = map[string]int{}
 	}

@@ -12,6 +12,10 @@ test.it("prints values and no prompts, from a file as people save it", function(
   test.equal({ r.stdout, r.stderr, r.code }, { '2\t"a\\x00"\tnil\n0.5\n{ 1, k = { true } }\n', "", 0 })
 end)
 
+test.it("prints the value under a large key", function()
+  test.equal(piped("{ [20240131] = 'x' }").stdout, '{ [20240131] = "x" }\n')
+end)
+
 test.it("goes on after an error, and then exits 1", function()
   local r = piped "error 'first'\nprint 'second'\n"
   test.equal({ r.stdout, r.code }, { "second\n", 1 })
