@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -75,6 +76,15 @@ func BenchmarkRoundTrip(b *testing.B) {
 				for i = 1, %d do t:send "ping\n" t:expect "ping" end`, b.N)))
 		})
 	}
+}
+
+func TestAnInputShowsItsResult(t *testing.T) {
+	page := traced(t, "result", `local t = sk.spawn "stty -echo; echo ready; read x; echo got it; read x"
+		t:wait "ready" t:key "enter" t:wait "got it"`)
+	picture := regexp.MustCompile(`id="step-3".*?data-screen="(screen-\d+)"`).FindStringSubmatch(page)[1]
+	_, rest, _ := strings.Cut(page, `<template id="`+picture)
+	svg, _, _ := strings.Cut(rest, "</template>")
+	contains(t, svg, "got")
 }
 
 func TestStepsAreToldApart(t *testing.T) {

@@ -43,3 +43,16 @@ func BenchmarkScan(b *testing.B) {
 		run("many", match.Any(many...))
 	}
 }
+
+// BenchmarkMatches takes a match from each line, as an expect loop does.
+func BenchmarkMatches(b *testing.B) {
+	buf, pattern := New(1<<20), match.Text("served")
+	r, line := buf.Reader(), []byte("request 123456 served from the cache node in some milliseconds ok\r\n")
+	b.ReportAllocs()
+	for b.Loop() {
+		buf.Append(line)
+		scan := r.Scan(pattern, false)
+		scan.Commit(scan.Advance())
+		scan.Close()
+	}
+}
