@@ -221,7 +221,7 @@ func (p *page) text(toCursor bool) string {
 }
 
 // final returns the output from p up to the offset to, with each line as it finally reads.
-func (b *Buffer) final(p place, to int, toCursor bool) string {
+func (b *output) final(p place, to int, toCursor bool) string {
 	start := p
 	p.plain.rewrote = false
 	if text := b.read(nil, &p, to, false); !p.plain.rewrote {

@@ -1,9 +1,7 @@
 package stream
 
 import (
-	"bytes"
 	"slices"
-	"sync"
 
 	"github.com/skhost/skhost/term/match"
 )
@@ -21,27 +19,8 @@ type Scan struct {
 	missed  int
 }
 
-// A Hit is what a Scan found.
-type Hit struct {
-	match.Found
-	// Dropped is how many bytes before the match were lost to the buffer's limit.
-	Dropped int
-	// Before returns the output that preceded the match, or "" if any was dropped.
-	// It is safe across goroutines, and does its work on the first call.
-	Before func() string
-	// Final is Before with each line as it finally reads: what was written over or erased is gone.
-	Final func() string
-	// Open is set if more output could make the match longer. Advance then goes on
-	// searching, and may return another Hit or none.
-	Open bool
-	end  place
-}
-
 // longestOpen is the length at which a match stops growing, since each new Hit costs all of it.
 const longestOpen = 64 << 10
-
-// Offset returns where in the output the match ends.
-func (h *Hit) Offset() int { return h.end.pos }
 
 // Scan starts a search, or takes up the same one where it was closed, so that
 // to poll a growing backlog is linear too. Close it when done.
@@ -179,35 +158,12 @@ func (s *Scan) locate(p place, n int) place {
 }
 
 func (s *Scan) newHit(found match.Found, end place, matched bool) *Hit {
-	hit := &Hit{Found: found, Dropped: s.reader.Dropped(), end: end, Before: noText, Final: noText}
-	if hit.Dropped > 0 || matched && found.Start == 0 {
-		return hit
-	}
-	to := end.pos
-	if end.taken > 0 {
-		to++
-	}
-	lent, start, raw := s.reader.buf.lend(to), s.reader.place, s.raw
-	// rest is what the match's last byte made beyond the match.
-	rest := func() string {
-		p := end
-		return string(lent.read(nil, &p, to, false))
-	}
-	hit.Before = sync.OnceValue(func() string {
-		p := start
-		text := lent.read(make([]byte, 0, to-p.pos+1), &p, to, raw)
-		// An echo may have been marked in text that the search had passed already.
-		return string(text[:max(bytes.LastIndex(bytes.TrimSuffix(text, []byte(rest())), []byte(found.Text)), 0)])
-	})
-	if hit.Final = hit.Before; !raw {
-		hit.Final = func() string {
-			return withoutMatch(lent.final(start, to, matched), found.Text+rest())
-		}
+	hit := &Hit{Found: found, Dropped: s.reader.Dropped(), start: s.reader.place, end: end, raw: s.raw, matched: matched}
+	if hit.Dropped == 0 && (!matched || found.Start > 0) {
+		hit.output = s.reader.buf.lend(hit.last())
 	}
 	return hit
 }
-
-func noText() string { return "" }
 
 // Commit consumes the output through a hit. The scan then goes on after it.
 func (s *Scan) Commit(hit *Hit) { s.reader.move(hit.end) }
