@@ -85,16 +85,17 @@ func (a *API) warn(err error) {
 	fmt.Fprintln(a.state.Stderr(), "skhost:", Printable(a.secrets.Redact(err.Error())))
 }
 
-// watchSpool takes the spool's lock if that is free, and otherwise shares the files with its holder.
+// watchSpool takes the spool's lock if that is free. Otherwise a watcher of actions shares the files with its holder.
 func (a *API) watchSpool(dir string, options spool.Options) (*spool.Watcher, error) {
 	options.Report = a.warn
 	w, err := spool.Watch(dir, options)
 	// The listener of a terminal that has just been closed takes a moment to let go.
-	for tries := 0; errors.Is(err, spool.ErrLocked) && tries < 10; tries++ {
+	for tries := 0; errors.Is(err, spool.ErrLocked) && (tries < 10 || options.NewProgram && tries < 100); tries++ {
 		time.Sleep(5 * time.Millisecond)
 		w, err = spool.Watch(dir, options)
 	}
-	if !errors.Is(err, spool.ErrLocked) {
+	// Keys that went to either of two programs would be lost to each.
+	if !errors.Is(err, spool.ErrLocked) || options.NewProgram {
 		return w, err
 	}
 	a.warn(fmt.Errorf("%w; each file will go to one of the two", err))

@@ -43,6 +43,7 @@ func TestSpoolListenersEndWithTheAPI(t *testing.T) {
 		t:secret("hunter2"):listen "keys"
 		spool:send("a", "KEY:hunter2\27[2J")
 		spool:ask "read"
+		assert(tostring(select(2, pcall(t.listen, t, "keys"))):find "already has a listener")
 		sk.watch("actions", {save = print})
 		sk.watch("actions", {save = print})`))
 	for _, name := range []string{"/keys", "/actions"} {

@@ -70,8 +70,8 @@ func (s *server) findText(ctx context.Context, text string) *term.Match {
 // time, and may be waiting for a background job.
 func (s *server) awaitStillness(ctx context.Context, window time.Duration) bool {
 	pace := min(window, 10*time.Millisecond)
-	for frame := range s.terminal.Frames(ctx, term.FrameOptions{MinInterval: pace, Quiesce: pace, MaxInterval: window, Timeout: term.Forever}) {
-		if frame.Reason == term.FrameHeartbeat {
+	for frame, err := range s.terminal.Frames(ctx, term.FrameOptions{MinInterval: pace, Quiesce: pace, MaxInterval: window, Timeout: term.Forever}) {
+		if err == nil && frame.Reason == term.FrameHeartbeat {
 			return true
 		}
 	}

@@ -36,7 +36,7 @@ func (a alt) namesByte() bool {
 		if s[0] != '\\' {
 			continue
 		}
-		if s = s[1:]; s[0] == 'x' && strings.Contains("89abcdefABCDEF", s[1:2]) || s[0] == '2' || s[0] == '3' {
+		if s = s[1:]; s[0] == 'x' && strings.ContainsAny(s[1:2], "89abcdefABCDEF") || s[0] == '2' || s[0] == '3' {
 			return true
 		}
 	}
