@@ -3,6 +3,7 @@ package stream
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -212,6 +213,40 @@ func TestLinesAreTheEmulators(t *testing.T) {
 		text, final := whole(raw.String(), 1+rnd.IntN(200), cols, rows)
 		if trimLines(final) != want || !edits && trimLines(text) != want {
 			t.Fatalf("%q\ntext  %q\nfinal %q\nwant  %q", raw.String(), text, final, want)
+		}
+	}
+}
+
+// However much is taken back on the way, a search finds what is left, and consumes just that far.
+func TestSearchesFindWhatIsLeft(t *testing.T) {
+	parts := []string{"ab", "ba", "c", "é", "世", " ", "_", "\b", "\b\b", "\x1b[4D", "\x1b[K", "\x1b[2C", "\x1b[m", strings.Repeat("-", 700)}
+	rnd := rand.New(rand.NewPCG(9, 10))
+	for range 200 {
+		var raw strings.Builder
+		for range 1 + rnd.IntN(300) {
+			if raw.WriteString(parts[rnd.IntN(len(parts))]); rnd.IntN(100) == 0 {
+				raw.WriteString("\r\n")
+			}
+		}
+		raw.WriteString("!\r\n")
+		text, _ := whole(raw.String(), raw.Len(), 200, 5)
+		chars := []rune(text)
+		want := string(chars[max(len(chars)-2-rnd.IntN(900), 0):])
+		pattern := []match.Pattern{match.Text(want), mustRegexp(t, regexp.QuoteMeta(want))}[rnd.IntN(2)]
+		b := New(1 << 20)
+		b.Resize(200, 5)
+		r := b.Reader()
+		scan := r.Scan(pattern, false)
+		var hit *Hit
+		for piece := range slices.Chunk([]byte(raw.String()), 1<<rnd.IntN(14)) {
+			b.Append(piece)
+			hit = scan.Advance()
+		}
+		if hit == nil {
+			t.Fatalf("%q was not found in %q", want, raw.String())
+		}
+		if scan.Commit(hit); hit.Before()+hit.Text != text || len(r.Read(false)) > 0 {
+			t.Fatalf("%q after %q is not all of %q", hit.Text, hit.Before(), text)
 		}
 	}
 }
