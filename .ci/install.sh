@@ -4,6 +4,7 @@
 
 missing=()
 for package in vim less nano tmux neovim fzf dialog htop zsh fish dash python3 procps lua5.1 lua-check \
+  openssh-server openssh-client sudo busybox socat inetutils-telnetd \
   chromium ffmpeg fonts-noto-cjk gcc gdb libc6-dev; do
   dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
 done

@@ -1,0 +1,5 @@
+package sshtest
+
+import "errors"
+
+func unshareMounts() error { return errors.ErrUnsupported }
