@@ -58,8 +58,8 @@ func (m *machine) addAccount(name, password, home string) error {
 	if !m.private {
 		return &MissingError{"root on Linux, for a throwaway account,"}
 	}
-	// The hosts file keeps sudo from asking a name server, and a wrong password costs no pause.
-	return m.script(name+":"+password, `cp -a /etc /run/etc; mount --bind /run/etc /etc
+	// The hosts file keeps sudo from asking a name server, root gets an empty home, and a wrong password costs no pause.
+	return m.script(name+":"+password, `cp -a /etc /run/etc; mount --bind /run/etc /etc; mount -t tmpfs tmpfs /root
 		echo "127.0.0.1 localhost $(uname -n)" >/etc/hosts
 		sed -i 's/pam_unix.so/& nodelay/' /etc/pam.d/common-auth
 		useradd --no-log-init --no-create-home --home-dir "$2" --shell /bin/bash "$1"; chown "$1" "$2"; chpasswd
