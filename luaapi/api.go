@@ -68,6 +68,7 @@ type API struct {
 	nesting  int // of the maps and slices that Value is converting
 
 	endServices bool
+	claimed     map[*term.Terminal]bool // by t:claim
 
 	matchText, matchConcat *lua.LFunction // the metamethods that matches share
 

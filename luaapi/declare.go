@@ -15,6 +15,7 @@ func groups() []group {
 		inputGroup(),
 		waitGroup(),
 		lifetimeGroup(),
+		linkGroup(),
 		patternGroup(),
 		screenGroup(),
 		findGroup(),
@@ -109,11 +110,25 @@ type class struct {
 	methods map[string]*function
 }
 
-// A field is read-only.
+// A field is read-only unless it is settable.
 type field struct {
 	name, typ, help string
 	get             func(a *API, self any) lua.LValue
 	lazy            bool // left out of a record
+	set             func(a *API, self any, v lua.LValue) error
+}
+
+// settable lets a script assign a value of a kind to the field.
+func (f field) settable(k *kind, set func(self, value any)) field {
+	f.set = func(a *API, self any, v lua.LValue) error {
+		value, err := k.read(a, f.name, v)
+		if err != nil {
+			return usagef("%w", err)
+		}
+		set(self, value)
+		return nil
+	}
+	return f
 }
 
 func fieldOf[T any](name, typ, help string, get func(*API, T) lua.LValue) field {

@@ -19,7 +19,9 @@ import (
 
 // The kinds of failure, beyond those of package term.
 const (
-	KindDenied    term.Kind = "denied"           // the sandbox forbids it
+	KindDenied    term.Kind = "denied"           // the sandbox or sudo forbids it
+	KindConnect   term.Kind = "connect"          // a host or a device could not be reached, or did not let the script in
+	KindDevice    term.Kind = "device"           // a device rejected a command
 	KindAssertion           = term.KindAssertion // a check in a test failed
 	KindHost      term.Kind = "host"             // a registered Go function returned an error
 	KindSyntax    term.Kind = "syntax"           // the source does not compile
@@ -36,6 +38,8 @@ type Error struct {
 	Line    int
 	Kind    term.Kind
 	Message string
+	// Reason tells the causes of one kind apart, as "refused" and "host_key" do for KindConnect. It may be "".
+	Reason string
 	// Screen is what was on the terminal, or nil.
 	Screen *term.Screen
 	// Notes give the likely causes.
@@ -202,7 +206,7 @@ func Printable(text string) string {
 }
 
 func errorGroup() group {
-	kinds := choiceKind("timeout", "exited", "spawn", "closed", "input", "usage", "io", "denied", "assertion", "host", "stopped")
+	kinds := choiceKind("timeout", "exited", "spawn", "closed", "input", "usage", "io", "denied", "connect", "device", "assertion", "host", "stopped")
 	return group{
 		title: "Errors",
 		help: "A failure of `sk` raises an error object, which `pcall` returns. Uncaught, it prints the file and line, the message, " +
@@ -214,6 +218,8 @@ func errorGroup() group {
 				opt("kind", kinds, `By default "assertion".`),
 				opt("screen", objectKind[*screen]("Screen"), "A screen to show with the message."),
 				opt("notes", listKind[string](textKind), "Lines to show after the screen."),
+				opt("reason", textKind, "A word for the cause, for callers to test."),
+				opt("output", textKind, "What had been read by then."),
 				opt("level", integerKind(1, unbounded), "As for `error`: 2 blames the caller's line. Bundled libraries do not count."),
 			},
 			run: fail,
@@ -224,11 +230,13 @@ func errorGroup() group {
 			fields: []field{
 				fieldOf("kind", kinds.typ, "", func(_ *API, e *Error) lua.LValue { return lua.LString(e.Kind) }),
 				fieldOf("message", "string", "What failed, without the position.", func(_ *API, e *Error) lua.LValue { return lua.LString(e.Message) }),
+				fieldOf("reason", "string?", `Why a connection or a login failed: "refused", "unreachable", "host_key", "denied", "missing" or "busy".`,
+					func(_ *API, e *Error) lua.LValue { return orNil(lua.LString(e.Reason)) }),
 				fieldOf("screen", "sk.Screen?", "What was on the terminal.", func(a *API, e *Error) lua.LValue { return a.ScreenValue(e.Screen) }),
 				fieldOf("notes", "string[]", "The likely causes.", func(a *API, e *Error) lua.LValue { return a.stringList(e.Notes) }),
 				fieldOf("file", "string?", "", func(_ *API, e *Error) lua.LValue { return orNil(lua.LString(e.File)) }),
 				fieldOf("line", "integer?", "", func(_ *API, e *Error) lua.LValue { return orNil(lua.LNumber(e.Line)) }),
-				fieldOf("output", "string?", "What `t:read` or `sk.run` had got when it failed.", func(_ *API, e *Error) lua.LValue { return orNil(lua.LString(e.output)) }),
+				fieldOf("output", "string?", "What `t:read`, `sk.run` or a library's `run` had got when it failed.", func(_ *API, e *Error) lua.LValue { return orNil(lua.LString(e.output)) }),
 			},
 			text:    func(e any) string { return e.(*Error).brief() },
 			unknown: stringMethod,
@@ -238,6 +246,7 @@ func errorGroup() group {
 
 func fail(c *call) error {
 	e := &Error{Kind: cmp.Or(term.Kind(c.text("kind")), KindAssertion), Message: c.text("message"), Notes: get[[]string](&c.values, "notes")}
+	e.Reason, e.output = c.text("reason"), c.text("output")
 	if s := get[*screen](&c.values, "screen"); s != nil {
 		e.Screen = s.Screen
 	}

@@ -31,8 +31,8 @@ func inputGroup() group {
 
 	functions := []function{{
 		name: "t:send", help: "Writes exactly these bytes, at once.",
-		params: []param{arg("bytes", textKind, "")},
-		run:    func(c *call) error { return c.t.Send(c.ctx, []byte(c.text("bytes"))) },
+		params: []param{arg("bytes", textKind, "")}, options: wrappingOptions(),
+		run: send,
 	}, {
 		name: "t:type", help: "Types text under the program's keyboard mode. A newline is Enter.",
 		params: []param{text}, options: []param{delay, enterDelay},

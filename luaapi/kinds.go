@@ -169,6 +169,18 @@ func objectKind[T any](class string) *kind {
 	}}
 }
 
+func silenceOption() param {
+	return opt("silence", timeoutKind, "Also time out after this many seconds without output.")
+}
+
+// withSilence returns the view of a terminal whose waits have the call's limit on silence.
+func (c *call) withSilence(t *term.Terminal) *term.Terminal {
+	if !c.has("silence") {
+		return t
+	}
+	return t.WithSilence(c.duration("silence"))
+}
+
 func timeoutOption() param {
 	return opt("timeout", timeoutKind, "Seconds to wait; by default the terminal's `timeout`.")
 }

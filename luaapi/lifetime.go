@@ -42,10 +42,10 @@ func lifetimeGroup() group {
 			},
 		}, {
 			name: "t:wait_exit", step: true, waits: true, help: "Waits until the program has ended and all its output is read.",
-			options: []param{timeoutOption(), opt("check", flagKind, "With `false`, a timeout gives `exited = false` instead of an error.")},
+			options: []param{timeoutOption(), silenceOption(), opt("check", flagKind, "With `false`, a timeout gives `exited = false` instead of an error.")},
 			returns: exit,
 			run: func(c *call) error {
-				exit, err := c.t.WaitExit(c.ctx, c.duration("timeout"))
+				exit, err := c.withSilence(c.t).WaitExit(c.ctx, c.duration("timeout"))
 				//nolint:errorlint // a wrapped timeout is a handler's, and must travel on
 				if e, ok := err.(*term.Error); ok && e.Kind == term.KindTimeout && c.turnedOff("check") {
 					return c.push(c.record("Exit", (*term.Exit)(nil)))
@@ -61,18 +61,7 @@ func lifetimeGroup() group {
 			help: "Ends the program and its descendants, in bounded time, and raises if there is one that it may not kill. It may be repeated, and the screen stays readable. " +
 				"Until it is closed a terminal keeps its output in memory, so close each in a script that spawns thousands.",
 			run: func(c *call) error { return c.CloseTerminals(c.t) },
-		}, {
-			name: "t:interact", step: true, chains: true, unsafe: true,
-			help:    "Hands the terminal to the person at the keyboard, until they press the escape chord or the program exits.",
-			options: []param{opt("escape", textKind, `A chord; "ctrl+]".`)},
-			run: func(c *call) error {
-				in := c.personsInput()
-				if in == nil {
-					return usagef("cannot hand over to a person: the input is not a terminal")
-				}
-				return c.t.Interact(c.ctx, term.InteractOptions{In: in, Out: c.state.Stdout(), Escape: c.text("escape")})
-			},
-		}, shareFunction()},
+		}, interactFunction(), shareFunction()},
 		classes: []class{{
 			name: "Exit", help: "A table that says how a program ended.",
 			fields: append([]field{

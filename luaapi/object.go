@@ -72,7 +72,11 @@ func (a *API) bindClass(c *class) *boundClass {
 		return get(a, L.CheckUserData(1).Value)
 	})
 	set("__newindex", func(L *lua.LState) lua.LValue {
-		a.check(usagef("cannot set %s: the fields of sk.%s are read-only", L.Get(2), c.name))
+		i := slices.IndexFunc(c.fields, func(f field) bool { return f.set != nil && L.Get(2) == lua.LString(f.name) })
+		if i < 0 {
+			a.check(usagef("cannot set %s: such fields of sk.%s are read-only", L.Get(2), c.name))
+		}
+		a.check(c.fields[i].set(a, L.CheckUserData(1).Value, L.Get(3)))
 		return lua.LNil
 	})
 	set("__tostring", func(L *lua.LState) lua.LValue {

@@ -74,6 +74,12 @@ func patternGroup() group {
 				}
 				return c.push(c.object("Matcher", &patternValue{p, "sk.re" + longString(c.text("expression"))}))
 			},
+		}, {
+			name: "sk.find", help: "Searches a string, such as a reply, for the first match of a pattern.",
+			params:  []param{arg("text", textKind, ""), patternParam()},
+			options: []param{opt("at_end", flagKind, "The match must end where the string does.")},
+			returns: []result{{"sk.Match?", "Its `before` is the string up to the match."}},
+			run:     findInText,
 		}},
 		constants: []constant{
 			event("sk.EOF", "In a list of patterns, makes the program's exit a match instead of an error.", term.EOF),
@@ -110,6 +116,17 @@ func patternGroup() group {
 			},
 		}},
 	}
+}
+
+func findInText(c *call) error {
+	text, atEnd := c.text("text"), c.flag("at_end")
+	hit, ok := c.pattern("pattern").Find([]byte(text), func(_, end int) bool { return !atEnd || end == len(text) })
+	if !ok {
+		return c.push(lua.LNil)
+	}
+	m := c.match(foundAt(&term.Match{Text: hit.Text, Index: hit.Index, Groups: hit.Groups}))
+	m.RawSetString("before", lua.LString(text[:hit.Start]))
+	return c.push(m)
 }
 
 func nothing[T any](*API, T) lua.LValue { return lua.LNil }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -24,37 +25,48 @@ func spawnGroup() group {
 				"default signal dispositions, `TERM=xterm-256color`, `COLORTERM=truecolor`, a UTF-8 locale if none is set, " +
 				"and none of the variables that describe the outer terminal.",
 			params: []param{commandParam()},
-			options: slices.Concat(emulatorOptions(), placeOptions(), []param{
-				opt("name", textKind, "What messages, reports and traces call the terminal; by default the program's name."),
-				opt("timeout", timeoutKind, "The default of every wait on this terminal; 10, or what `--timeout` says."),
-				opt("ready", intervalKind, "Seconds that input waits for the program to want it; 1. With 0 it never waits."),
-				opt("scrollback", integerKind(0, vt.MaxScrollback), "Rows kept after they scroll off; 10000."),
-				opt("buffer", integerKind(1, unbounded), "Unread bytes of the stream that are kept; 16 MiB."),
+			options: slices.Concat(terminalOptions(), placeOptions(), []param{
 				opt("echo", flagKind, "`false` starts the terminal with echo off."),
-				opt("log", pathKind, "A file for the raw output, with mode 0600.").unsandboxed(),
-				opt("cast", pathKind, "A file for an asciicast v2 recording, with mode 0600.").unsandboxed(),
-				opt("video", videoOrPathKind, "A file for a video, or a table that says how to make it.").unsandboxed(),
 				opt("keep", flagKind, "`true` lets descendants outlive the terminal, and `false` ends them all. By default only a [service](waits.md#teardown) is left running, and in tests nothing.").unsandboxed(),
 			}),
 			returns: []result{{"sk.Terminal", ""}},
 			run:     spawn,
 		}},
 		classes: []class{{
-			name: "Terminal", receiver: "t", help: "A program on a pseudo-terminal.",
+			name: "Terminal", receiver: "t", help: "A program on a pseudo-terminal, or the far end of a connection.",
 			fields: []field{
-				fieldOf("pid", "integer", "The program's process id.", func(_ *API, t *term.Terminal) lua.LValue { return lua.LNumber(t.Pid()) }),
-				fieldOf("name", "string", "The `name` that it was given, or else the program's, without its directory.", func(_ *API, t *term.Terminal) lua.LValue { return lua.LString(t.Name()) }),
-				fieldOf("timeout", "number", "The default of its waits.", func(_ *API, t *term.Terminal) lua.LValue { return seconds(t.Timeout()) }),
+				fieldOf("pid", "integer?", "The program's process id. A connection has none.", func(_ *API, t *term.Terminal) lua.LValue { return orNil(lua.LNumber(t.Pid())) }),
+				fieldOf("name", "string", "The `name` that it was given, or else the program's without its directory, or the address.", func(_ *API, t *term.Terminal) lua.LValue { return lua.LString(t.Name()) }),
+				fieldOf("timeout", "number", "The default of its waits. It can be set.", func(_ *API, t *term.Terminal) lua.LValue { return seconds(t.Timeout()) }).
+					settable(timeoutKind, func(t, value any) { t.(*term.Terminal).SetTimeout(value.(time.Duration)) }),
 			},
 			text: func(self any) string {
 				t, state := self.(*term.Terminal), "running"
 				if exit, done := t.Exit(); done {
 					state = exit.String()
 				}
+				if t.Pid() == 0 {
+					return fmt.Sprintf("terminal %s (a connection, %s)", t.Name(), state)
+				}
 				return fmt.Sprintf("terminal %s (pid %d, %s)", t.Name(), t.Pid(), state)
 			},
 		}},
 	}
+}
+
+// terminalOptions are those that fillTerminal and startTerminal read.
+func terminalOptions() []param {
+	return append(emulatorOptions(),
+		opt("name", textKind, "What messages, reports and traces call the terminal; by default the program's name, or the address."),
+		opt("timeout", timeoutKind, "The default of every wait on this terminal; 10, or what `--timeout` says."),
+		opt("ready", intervalKind, "Seconds that input waits for the program to want it; 1. With 0 it never waits."),
+		opt("scrollback", integerKind(0, vt.MaxScrollback), "Rows kept after they scroll off; 10000."),
+		opt("buffer", integerKind(1, unbounded), "Unread bytes of the stream that are kept; 16 MiB."),
+		opt("log", pathKind, "A file for the raw output, with mode 0600.").unsandboxed(),
+		opt("cast", pathKind, "A file for an asciicast v2 recording, with mode 0600.").unsandboxed(),
+		opt("video", videoOrPathKind, "A file for a video, or a table that says how to make it.").unsandboxed(),
+		opt("transcript", pathKind, "A file to which input and output are appended as timed lines of plain text, with mode 0600.").unsandboxed(),
+	)
 }
 
 func commandParam() param {
@@ -148,32 +160,43 @@ func environ(o term.Options) []string {
 	return list
 }
 
-func spawn(c *call) error {
-	argv, o := get[[]string](&c.values, "command"), c.place()
+func (c *call) fillTerminal(o *term.Options) {
 	o.Cols, o.Rows, o.Emulator = c.integer("cols"), c.integer("rows"), c.text("emulator")
 	o.Timeout, o.Ready = cmp.Or(c.duration("timeout"), o.Timeout), c.duration("ready")
 	o.Scrollback, o.Buffer, o.Theme = c.integer("scrollback"), c.integer("buffer"), get[*vt.Theme](&c.values, "theme")
-	o.NoEcho, o.Keep, o.Log, o.Cast = c.turnedOff("echo"), c.flag("keep"), c.text("log"), c.text("cast")
-	o.EndServices = o.EndServices || c.turnedOff("keep")
-	o.Name = cmp.Or(Printable(c.text("name")), commandName(argv, o.Env["PATH"], o.Dir))
+	o.Name = cmp.Or(Printable(c.text("name")), o.Name)
+	o.Log, o.Cast, o.Transcript = c.text("log"), c.text("cast"), c.text("transcript")
 	if o.Ready == instant {
 		o.Ready = term.None
 	}
 	if c.has("scrollback") && o.Scrollback == 0 {
 		o.Scrollback = term.None
 	}
+}
+
+func spawn(c *call) error {
+	argv, o := get[[]string](&c.values, "command"), c.place()
+	c.fillTerminal(&o)
+	o.NoEcho, o.Keep = c.turnedOff("echo"), c.flag("keep")
+	o.EndServices = o.EndServices || c.turnedOff("keep")
+	o.Name = cmp.Or(o.Name, commandName(argv, o.Env["PATH"], o.Dir))
 	if c.cfg.Sandbox {
 		o.Dir = filepath.Clean(o.Dir) // so that the hook cannot be misled by ".."
 		if err := c.allow(Command{Argv: slices.Clone(argv), Dir: o.Dir, Env: environ(o)}); err != nil {
 			return err
 		}
 	}
+	return c.startTerminal(o, func(o term.Options) (*term.Terminal, error) { return term.Spawn(argv, o) })
+}
+
+// startTerminal returns a new terminal from a call.
+func (c *call) startTerminal(o term.Options, start func(term.Options) (*term.Terminal, error)) error {
 	started, err := c.video(&o)
 	if err != nil {
 		return err
 	}
 	var t *term.Terminal
-	c.state.Blocking(func() { t, err = term.Spawn(argv, o) })
+	c.state.Blocking(func() { t, err = start(o) })
 	if err == nil {
 		started(t)
 		err = c.Adopt(t)

@@ -14,6 +14,7 @@ import (
 
 func waitGroup() group {
 	timeout, match := timeoutOption(), []result{{"sk.Match", ""}}
+	silence := silenceOption()
 	raw := opt("raw", flagKind, "Take the bytes as they came: with escape sequences, CRs and the echo of typed lines.")
 	return group{
 		title: "Waiting and reading",
@@ -22,21 +23,23 @@ func waitGroup() group {
 		functions: []function{{
 			name: "t:expect", step: true, waits: true,
 			help:   "Searches the unread stream, and consumes it through the match. It sees text: no escape sequences, no CR before an LF, and no echo of a typed line.",
-			params: []param{patternParam()}, options: []param{timeout, raw}, returns: match,
-			run: func(c *call) error { return c.pushMatch(c.t.Expect(c.ctx, c.pattern("pattern"), c.expectOptions())) },
+			params: []param{patternParam()}, options: []param{timeout, silence, raw}, returns: match,
+			run: func(c *call) error {
+				return c.pushMatch(c.withSilence(c.t).Expect(c.ctx, c.pattern("pattern"), c.expectOptions()))
+			},
 		}, {
 			name: "sk.expect", step: true, waits: true, keepsTurn: true,
 			help:    "Is `t:expect` over several terminals. It consumes from the one that matched, and fails for an exit only when all have exited.",
 			params:  []param{arg("pairs", pairsKind(), "A list of `{terminal, pattern}`; `sk.TIMEOUT` may be an item too.").withOptions()},
-			options: []param{opt("timeout", timeoutKind, "By default the first terminal's."), raw}, returns: match,
+			options: []param{opt("timeout", timeoutKind, "By default the first terminal's."), silence, raw}, returns: match,
 			run: expectAny,
 		}, {
 			name: "t:ask", step: true, waits: true, help: "Discards the unread stream, types a line, and waits for the next prompt.",
 			params:  []param{arg("text", textKind, ""), arg("prompt", patternKind, "")},
-			options: []param{timeout},
+			options: []param{timeout, silence},
 			returns: []result{{"string", "The reply, without the echo, the prompt or the last newline."}},
 			run: func(c *call) error {
-				reply, err := c.t.Ask(c.ctx, c.text("text"), c.pattern("prompt"), c.duration("timeout"))
+				reply, err := c.withSilence(c.t).Ask(c.ctx, c.text("text"), c.pattern("prompt"), c.duration("timeout"))
 				if err != nil {
 					return err
 				}
@@ -63,7 +66,7 @@ func waitGroup() group {
 				"Text drawn since the last input matches at once; older text only once the program has settled, or at the timeout.",
 			params: []param{arg("pattern", goalKind(), "Or a function of the screen, to wait until it returns a true value.").withOptions()},
 			options: []param{
-				timeout,
+				timeout, silence,
 				opt("gone", flagKind, "Wait for it not to be there."),
 				regionOption(),
 				styleOption(),
@@ -77,13 +80,13 @@ func waitGroup() group {
 		}, {
 			name: "t:settle", step: true, waits: true, help: "Waits until the program has read its input, drawn the result, and wants more.",
 			options: []param{
-				timeout,
+				timeout, silence,
 				opt("quiet", intervalKind, "Seconds of stillness that count as settled even if the program is busy. Without it, stillness counts only where the kernel gives no evidence, after 0.2."),
 				opt("ignore", maskKind, "What may keep changing, such as a clock. It implies `quiet` 0.2."),
 			},
 			returns: []result{{"sk.Screen", ""}, {`"idle"|"quiet"|"exited"`, "On what grounds."}},
 			run: func(c *call) error {
-				s, why, err := c.t.Settle(c.ctx, term.SettleOptions{Timeout: c.duration("timeout"), Quiet: c.duration("quiet"), Ignore: get[term.Mask](&c.values, "ignore")})
+				s, why, err := c.withSilence(c.t).Settle(c.ctx, term.SettleOptions{Timeout: c.duration("timeout"), Quiet: c.duration("quiet"), Ignore: get[term.Mask](&c.values, "ignore")})
 				if err != nil {
 					return err
 				}
@@ -189,8 +192,9 @@ func expectAny(c *call) error {
 		}
 	}
 	c.t = cases[0].Terminal
-	for _, each := range cases {
+	for i, each := range cases {
 		defer c.use(each.Terminal)()
+		cases[i].Terminal = c.withSilence(each.Terminal)
 	}
 	var m *term.Match
 	var err error
@@ -249,16 +253,16 @@ func wait(c *call) error {
 		return usagef("t:wait: pattern: the list is empty")
 	case !ok && c.value("title") == true:
 		o.Title = new(c.pattern("pattern"))
-		return c.pushMatch(c.t.Wait(c.ctx, term.Pattern{}, o))
+		return c.pushMatch(c.withSilence(c.t).Wait(c.ctx, term.Pattern{}, o))
 	case !ok:
-		return c.pushMatch(c.t.Wait(c.ctx, c.pattern("pattern"), o))
+		return c.pushMatch(c.withSilence(c.t).Wait(c.ctx, c.pattern("pattern"), o))
 	case o.History || o.AtCursor:
 		return usagef("t:wait: history and at_cursor go with a pattern, not with a function")
 	case c.has("style") || c.has("count") || c.has("title"):
 		return usagef("t:wait: style, count and title go with a pattern, not with a function")
 	}
 	var value lua.LValue
-	s, err := c.t.WaitFunc(c.ctx, func(s *term.Screen) (bool, error) {
+	s, err := c.withSilence(c.t).WaitFunc(c.ctx, func(s *term.Screen) (bool, error) {
 		results, err := c.state.Call(c.ctx, test, c.ScreenValue(s))
 		value = append(results, lua.LNil)[0]
 		return lua.LVAsBool(value), err

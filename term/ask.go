@@ -13,7 +13,7 @@ import (
 // program prints before its next prompt, without the last newline. Of a text of
 // several lines it returns all the replies, without the prompts between them.
 func (t *Terminal) Ask(ctx context.Context, text string, prompt Pattern, timeout ...time.Duration) (string, error) {
-	limit := cmp.Or(option(timeout), t.opts.Timeout)
+	limit := cmp.Or(option(timeout), t.Timeout())
 	lines := strings.Split(newlines(text), "\n")
 	if err := t.askFirst(ctx, lines[0], prompt, limit); err != nil {
 		return "", err

@@ -151,7 +151,7 @@ func (t *Terminal) Terminate(ctx context.Context, grace ...time.Duration) (Exit,
 	case <-timer.C:
 		_ = t.backend.Signal(syscall.SIGKILL)
 	}
-	return t.WaitExit(ctx, max(t.opts.Timeout, timing.Timeout/2))
+	return t.WaitExit(ctx, max(t.Timeout(), timing.Timeout/2))
 }
 
 // Close ends the program and, unless Options.Keep is set, all its descendants but services. It

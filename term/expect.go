@@ -41,6 +41,7 @@ func ExpectAny(ctx context.Context, cases []Case, options ...ExpectOptions) (_ *
 	searches := make([]search, len(cases))
 	for i, c := range cases {
 		t := c.Terminal
+		w.limitSilence(t)
 		t.mu.Lock()
 		t.consuming()
 		searches[i] = search{c, &watcher{waiter: w, scan: t.unread.Scan(c.Pattern, o.Raw)}}

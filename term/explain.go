@@ -28,7 +28,7 @@ func (t *Terminal) fail(kind Kind, message string, notes ...string) *Error {
 }
 
 func (t *Terminal) timedOut(w *waiter, what string, notes ...string) error {
-	return t.fail(KindTimeout, fmt.Sprintf("timed out after %s waiting for %s", seconds(w.limit), what), notes...)
+	return t.fail(KindTimeout, fmt.Sprintf("timed out after %s waiting for %s", w.waited(), what), notes...)
 }
 
 // endedFirst is the error of a wait whose terminal was closed, or whose program ended.

@@ -71,7 +71,7 @@ type FrameReader struct {
 func (t *Terminal) FrameReader(options ...FrameOptions) *FrameReader {
 	o := option(options)
 	o.MinInterval, o.MaxInterval = cmp.Or(o.MinInterval, timing.FrameGap), cmp.Or(o.MaxInterval, timing.Heartbeat)
-	o.Quiesce, o.Timeout = cmp.Or(o.Quiesce, timing.FrameRest), cmp.Or(o.Timeout, t.opts.Timeout)
+	o.Quiesce, o.Timeout = cmp.Or(o.Quiesce, timing.FrameRest), cmp.Or(o.Timeout, t.Timeout())
 	return &FrameReader{t: t, opts: o}
 }
 

@@ -32,7 +32,9 @@ func (h *Handlers) Sleep(ctx context.Context, d time.Duration) error {
 }
 
 // WithoutHandlers returns a view of the same terminal whose waits run no handlers, for a goroutine on which they would not be safe.
-func (t *Terminal) WithoutHandlers() *Terminal { return &Terminal{state: t.state, passive: true} }
+func (t *Terminal) WithoutHandlers() *Terminal {
+	return &Terminal{state: t.state, passive: true, silence: t.silence}
+}
 
 type handlersKey struct{}
 
@@ -128,6 +130,9 @@ func (t *Terminal) dropHandlers() {
 
 // nextHandler searches for all the handlers, and returns the one whose match comes first with that match, or nil.
 func (t *Terminal) nextHandler() (first *handler, earliest *stream.Hit) {
+	if t.inWrappedEcho() {
+		return nil, nil
+	}
 	for _, h := range t.handlers {
 		if hit := h.scan.Advance(); hit != nil && (first == nil || hit.Offset() < earliest.Offset()) {
 			first, earliest = h, hit

@@ -20,12 +20,16 @@ type Pace struct {
 
 // Send writes exactly these bytes, at once.
 func (t *Terminal) Send(ctx context.Context, data []byte) error {
+	return t.send(ctx, Event{Action: "send", Data: data})
+}
+
+func (t *Terminal) send(ctx context.Context, e Event) error {
 	return t.withInput(ctx, "send", func(in *input) error {
-		if t.keyboard.Overflow(data) >= 0 {
+		if t.keyboard.Overflow(e.Data) >= 0 {
 			in.seen.Line = t.backend.Line()
 		}
-		in.tell(Event{Action: "send", Data: data})
-		return in.putLines(data, false)
+		in.tell(e)
+		return in.putLines(e.Data, false)
 	})
 }
 

@@ -1,14 +1,19 @@
 package term
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skhost/skhost/term/internal/backend"
-	"github.com/skhost/skhost/term/key"
+	"github.com/skhost/skhost/term/internal/hotkey"
 	"github.com/skhost/skhost/term/render"
 	"github.com/skhost/skhost/term/vt"
 )
@@ -17,26 +22,63 @@ import (
 type InteractOptions struct {
 	In  *os.File  // the person's terminal; standard input
 	Out io.Writer // standard output
-	// Escape is the chord that hands control back; "ctrl+]". With NoEscape only the program's exit does.
+	// Escape is the keys that hand control back; "ctrl+]". With NoEscape only the program's exit does.
+	// It is a chord, characters such as "~.", or several of those with spaces between.
 	Escape   string
 	NoEscape bool
+	// Keys, written as Escape is, call functions in place of reaching the program. An error ends Interact.
+	Keys map[string]func() error
 	// OnInput, if set, sees what the person sent just before the program does. It must not keep the bytes.
 	OnInput func([]byte)
 	// OnResize, if set, sees each new size just before the program does.
 	OnResize func(cols, rows int)
 }
 
-// Interact hands the terminal to a person until they press the escape chord or the
-// program exits. Their terminal is put in raw mode and repainted, its size is
-// passed on, and on every way out both are put back as they were.
+// ErrLeave, from a function in InteractOptions.Keys, ends Interact as the escape does.
+var ErrLeave = errors.New("leave")
+
+// A visit is one call of Interact.
+type visit struct {
+	*Terminal
+	ctx     context.Context
+	options InteractOptions
+	filter  hotkey.Filter
+	actions []func() error // for the filter's sequences
+}
+
+// bind reads the escape and the keys.
+func (v *visit) bind() error {
+	names := slices.Sorted(maps.Keys(v.options.Keys))
+	for _, name := range names {
+		v.actions = append(v.actions, v.options.Keys[name])
+	}
+	if !v.options.NoEscape {
+		names, v.actions = append(names, cmp.Or(v.options.Escape, "ctrl+]")), append(v.actions, func() error { return ErrLeave })
+	}
+	for _, name := range names {
+		keys, err := hotkey.Parse(name)
+		if err != nil {
+			return failf(KindUsage, "%w", err)
+		}
+		if i := slices.IndexFunc(v.filter.Sequences, keys.Conflicts); i >= 0 {
+			return failf(KindUsage, "%q and %q cannot both be bound, since one starts with the other", names[i], name)
+		}
+		v.filter.Sequences = append(v.filter.Sequences, keys)
+	}
+	return nil
+}
+
+// Interact hands the terminal to a person until they type the escape or the program
+// exits. Their terminal is put in raw mode and repainted, its size is passed on, and on
+// every way out both are put back as they were. Handlers run meanwhile, as in a wait.
 func (t *Terminal) Interact(ctx context.Context, options ...InteractOptions) error {
 	o := option(options)
 	if o.In = cmp.Or(o.In, os.Stdin); o.Out == nil {
 		o.Out = os.Stdout
 	}
-	escape, err := key.Parse(cmp.Or(o.Escape, "ctrl+]"))
-	if err != nil {
-		return failf(KindUsage, "%w", err)
+	v := &visit{Terminal: t, ctx: ctx, options: o}
+	if err := v.bind(); err != nil {
+		return err
 	}
 	if t.isClosed() {
 		return t.gone("interact")
@@ -57,22 +99,52 @@ func (t *Terminal) Interact(ctx context.Context, options ...InteractOptions) err
 		return err
 	}
 	defer t.detach()
+	if err := v.relay(keyboard, follow); !errors.Is(err, ErrLeave) {
+		return err
+	}
+	return nil
+}
 
-	session, leave := context.WithCancel(ctx)
+// relay reads the keyboard on another goroutine, so that handlers and the functions of keys run on the caller's.
+// The keyboard is not read while such a function runs, which may ask the person something itself.
+func (v *visit) relay(keyboard *backend.Keyboard, resized func()) error {
+	w := v.wait(v.ctx, Forever)
+	defer v.watch(&watcher{waiter: w, exitOnly: true})()
+	typed, handled, ended := make(chan []byte, 1), make(chan struct{}, 1), make(chan error, 1)
+	session, leave := context.WithCancel(v.ctx)
+	var reader sync.WaitGroup
+	defer reader.Wait()
 	defer leave()
-	go func() {
+	reader.Go(func() {
+		defer backend.Notify(w.woken)
+		ended <- keyboard.Follow(session, func(data []byte) bool {
+			typed <- data
+			backend.Notify(w.woken)
+			select {
+			case <-handled:
+				return true
+			case <-session.Done():
+				return false
+			}
+		}, resized)
+	})
+	for v.Alive() && !v.isClosed() {
+		var err error
 		select {
-		case <-t.Done():
-			leave()
-		case <-session.Done():
+		case data := <-typed:
+			if err = v.forward(data); err == nil {
+				handled <- struct{}{}
+			}
+		case err = <-ended:
+			return cmp.Or(err, v.ctx.Err())
+		default:
+			err = w.pause(Forever)
 		}
-	}()
-	var failed error
-	err = keyboard.Follow(session, func(data []byte) (more bool) {
-		more, failed = t.forward(session, data, escape, o)
-		return more
-	}, follow)
-	return cmp.Or(err, failed, ctx.Err())
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *Terminal) followSize(cols, rows int, tell func(cols, rows int)) {
@@ -84,26 +156,35 @@ func (t *Terminal) followSize(cols, rows int, tell func(cols, rows int)) {
 	}
 }
 
-// forward passes one read of the person's input on, up to the escape chord.
-func (t *Terminal) forward(ctx context.Context, data []byte, escape key.Chord, o InteractOptions) (more bool, err error) {
-	more = true
-	if at := escape.Index(data, t.Screen().Modes); at >= 0 && !o.NoEscape {
-		data, more = data[:at], false
+// forward passes one read of the person's input on, and acts on the keys in it that are bound.
+func (v *visit) forward(input []byte) (err error) {
+	for len(input) > 0 && err == nil {
+		data, found, rest := v.filter.Next(input, v.Screen().Modes)
+		if input, err = rest, v.pass(data); err == nil && found >= 0 {
+			err = v.actions[found]()
+		}
 	}
+	return err
+}
+
+func (v *visit) pass(data []byte) error {
 	if len(data) == 0 {
-		return more, nil
+		return nil
 	}
-	if o.OnInput != nil {
-		o.OnInput(data)
+	if v.options.OnInput != nil {
+		v.options.OnInput(data)
 	}
-	err = t.withInput(ctx, "type", func(in *input) error {
+	err := v.withInput(v.ctx, "type", func(in *input) error {
+		if in.opts.Newline != "" {
+			data = bytes.ReplaceAll(data, []byte("\r"), []byte(in.opts.Newline))
+		}
 		in.tell(Event{Action: "person", Data: data})
 		return in.putBytes(data) // a person can see for themselves when a line is too long
 	})
-	if !more || !t.Alive() {
-		return false, nil
+	if !v.Alive() {
+		return ErrLeave
 	}
-	return err == nil, err
+	return err
 }
 
 func (t *Terminal) attach(out io.Writer) error {

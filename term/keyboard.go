@@ -88,7 +88,7 @@ func (in *input) modes() key.Modes {
 func (in *input) tell(e Event) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if len(in.listeners) == 0 || in.over() {
+	if in.wrapped.follow(in.stream, e); len(in.listeners) == 0 || in.over() {
 		return
 	}
 	if e.Kind, e.Began = cmp.Or(e.Kind, EventInput), in.began; in.seen.Screen != nil {
@@ -155,13 +155,13 @@ func (in *input) putBytes(data []byte) error {
 		in.filter(func() { in.echoes.Abandon(draft, time.Now()) })
 		in.keyboard.draft = nil
 	}
-	sent, err := in.write(in.ctx, data, in.opts.Timeout)
+	sent, err := in.write(in.ctx, data, in.Timeout())
 	in.keyboard.Sent(data[:sent], in.seen.Line, time.Now())
 	switch {
 	case err == nil, in.ctx.Err() != nil:
 		return in.ctx.Err()
 	case errors.Is(err, turn.ErrStalled):
-		return in.fail(KindTimeout, fmt.Sprintf("timed out after %s waiting for %s to read its input: it took %d of %d bytes", seconds(in.opts.Timeout), in.name, sent, len(data)))
+		return in.fail(KindTimeout, fmt.Sprintf("timed out after %s waiting for %s to read its input: it took %d of %d bytes", seconds(in.Timeout()), in.name, sent, len(data)))
 	}
 	if gone := in.gone(in.action); gone != nil {
 		return gone

@@ -49,6 +49,8 @@ type Options struct {
 
 	Log  string // a file for the raw output
 	Cast string // a file for an asciicast v2 recording
+	// Transcript is a file to which input and output are appended as timed lines of plain text.
+	Transcript string
 	// Show receives the output as it comes, less the sequences that would do more
 	// to a real terminal than draw on it. A writer that is slow holds nothing up.
 	Show io.Writer

@@ -28,12 +28,13 @@ func (d *display) visible() *vt.Screen {
 func (t *Terminal) absorb(p []byte) {
 	t.traffic.Count++
 	t.traffic.Last = time.Now()
+	t.heard = t.traffic.Last
 	t.emit(Event{Kind: EventOutput, Data: p})
 	if t.person != nil {
 		_, _ = t.person.Write(p) // if that terminal has gone, Interact finds out when it reads
 	}
 	t.echoes.Output(p, t.traffic.Last)
-	t.reply(t.emu.Replies())
+	t.reply(t.wrapped.withoutLateReports(t.emu.Replies(), p, t.stream))
 	if t.undrawn = t.emu.Behind(); !t.undrawn {
 		t.followUpdate()
 	}

@@ -16,18 +16,19 @@ import (
 // records is the listener that keeps the copies of the output which Options asked for.
 // The files are not buffered, so they are whole however the process ends.
 type records struct {
-	redactor  redact.Stream
-	log, cast *os.File
-	events    func(at time.Duration, code, data string) error
-	files     logfile.Set
-	show      *Relay
-	began     time.Time
-	err       error // the first
+	redactor   redact.Stream
+	log, cast  *os.File
+	events     func(at time.Duration, code, data string) error
+	files      logfile.Set
+	show       *Relay
+	transcript *transcript
+	began      time.Time
+	err        error // the first
 }
 
 // openRecords returns nil if there are none to keep.
 func openRecords(o Options) (*records, error) {
-	if o.Log == "" && o.Cast == "" && o.Show == nil {
+	if o.Log == "" && o.Cast == "" && o.Show == nil && o.Transcript == "" {
 		return nil, nil
 	}
 	r := &records{redactor: redact.Stream{Secrets: &o.Secrets.Set}, files: logfile.Set{Secrets: &o.Secrets.Set}, began: time.Now()}
@@ -44,6 +45,10 @@ func openRecords(o Options) (*records, error) {
 		}
 		r.events = logfile.CastEncoder(r.cast)
 		_, r.err = fmt.Fprintf(r.cast, `{"version":2,"width":%d,"height":%d,"timestamp":%d,"env":{"TERM":"xterm-256color"}}`+"\n", o.Cols, o.Rows, r.began.Unix())
+	}
+	if r.transcript, err = openTranscript(o, &r.files); err != nil {
+		r.close()
+		return nil, err
 	}
 	if o.Show != nil {
 		r.show = NewRelay(showOn(o.Show))
@@ -67,6 +72,7 @@ func showOn(w io.Writer) func(Event, int) {
 }
 
 func (r *records) listen(e Event) {
+	r.transcript.listen(e)
 	switch e.Kind {
 	case EventOutput:
 		r.write(r.redactor.Pass(e.Data))
@@ -111,7 +117,7 @@ func (r *records) close() {
 			r.err = cmp.Or(r.err, f.Close())
 		}
 	}
-	r.log, r.cast = nil, nil
+	r.log, r.cast, r.err = nil, nil, cmp.Or(r.err, r.transcript.close())
 }
 
 // finish follows EventClose, and returns the first fault in writing.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/skhost/skhost/term/internal/backend"
@@ -12,6 +13,7 @@ import (
 	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/internal/stream"
 	"github.com/skhost/skhost/term/internal/turn"
+	"github.com/skhost/skhost/term/timing"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -20,7 +22,8 @@ import (
 // goroutines; calls that send input take turns. The owner must call Close.
 type Terminal struct {
 	*state
-	passive bool // its waits run no handlers
+	passive bool          // its waits run no handlers
+	silence time.Duration // its waits fail after this long without output
 }
 
 // state is all of a terminal, which its views share.
@@ -31,6 +34,7 @@ type state struct {
 	pid     int
 	conn    io.ReadWriteCloser
 	opts    Options
+	timeout atomic.Int64 // the default of waits, which starts as that of opts
 	backend backend.Backend
 	records *records
 	workers sync.WaitGroup
@@ -45,7 +49,9 @@ type state struct {
 	stream    *stream.Buffer
 	unread    *stream.Reader
 	echoes    echo.Filter
+	wrapped   wrappedEcho
 	traffic   ready.Traffic
+	heard     time.Time // when output last came
 	leads     prompt.Leads
 	reading   reading
 	pressure  pressure
@@ -86,12 +92,14 @@ func newTerminal(name string, opts Options) (*Terminal, error) {
 		return nil, failf(KindUsage, "%w", err)
 	}
 	t := &Terminal{state: &state{name: cmp.Or(opts.Name, name), opts: opts, emu: &vt.Lagging{Engine: emu}, typing: turn.New(), writing: turn.New()}}
+	t.SetTimeout(opts.Timeout)
 	t.owner, t.stream = t, stream.New(opts.Buffer)
 	t.stream.Resize(opts.Cols, opts.Rows)
 	t.unread, t.echoes = t.stream.Reader(), echo.Filter{Stream: t.stream, Emulator: t.emu}
 	for _, l := range opts.Listeners {
 		t.listeners = append(t.listeners, &l)
 	}
+	opts.Name = t.name
 	if t.records, err = openRecords(opts); t.records != nil {
 		t.listeners = append(t.listeners, new(Listener(t.records.listen)))
 	}
@@ -123,7 +131,10 @@ func (t *Terminal) Description() string {
 }
 
 // Timeout returns the default timeout of the terminal's waits.
-func (t *Terminal) Timeout() time.Duration { return t.opts.Timeout }
+func (t *Terminal) Timeout() time.Duration { return time.Duration(t.timeout.Load()) }
+
+// SetTimeout changes that for the waits that begin later. Zero means 10 s.
+func (t *Terminal) SetTimeout(d time.Duration) { t.timeout.Store(int64(cmp.Or(d, timing.Timeout))) }
 
 // Secrets returns what the terminal redacts.
 func (t *Terminal) Secrets() *Secrets { return t.opts.Secrets }

@@ -20,6 +20,7 @@ type waiter struct {
 	nap       func(time.Duration) // sleeps for less than a timer can
 	timer     *time.Timer
 	handlers  *Handlers // those to run while waiting, or nil
+	silence   *silence  // or nil
 	rounds    int
 	signalled bool // the last pause was ended by a watcher
 }
@@ -38,12 +39,18 @@ func (t *Terminal) waiter(ctx context.Context, limit time.Duration) *waiter {
 
 // wait returns the waiter of a call that the user made, which runs standing handlers.
 func (t *Terminal) wait(ctx context.Context, timeout time.Duration) *waiter {
-	w := t.waiter(ctx, cmp.Or(timeout, t.opts.Timeout))
+	w := t.waiter(ctx, cmp.Or(timeout, t.Timeout()))
+	w.limitSilence(t)
 	w.handlers = t.handlersFor(ctx)
 	return w
 }
 
-func (w *waiter) expired() bool { return !time.Now().Before(w.deadline) }
+func (w *waiter) expired() bool {
+	if w.silence != nil && !time.Now().Before(w.deadline) {
+		w.deadline = w.silence.extend(w.deadline)
+	}
+	return !time.Now().Before(w.deadline)
+}
 
 // pause sleeps until a watcher wakes it, most has passed or the deadline has come.
 // It then runs the handlers that are due. Its error ends the wait.

@@ -29,7 +29,7 @@ it("refuses values that are wrong", function()
     ["text must be a string, not nil"] = function() t:type() end,
     ["text must be a string, not a table"] = function() t:line {} end,
     ["chord must be a string, not nil"] = function() t:key() end,
-    ["argument 2 is one too many"] = function() t:send("a", "b") end,
+    ["argument 2 is one too many"] = function() t:paste("a", "b") end,
     ["the options must be a table"] = function() t:type("a", "b") end,
     ["each option needs a name"] = function() t:expect("a", { 5 }) end,
     ["cols must be a whole number, not 1.5"] = function() t:resize(1.5, 5) end,

@@ -192,20 +192,3 @@ func decodeMouseBytes(input []byte, n int, format MouseFormat) (Event, int) {
 	}
 	return decodeMouse(v[0], v[1], v[2], false, FormatX10), n
 }
-
-// Index returns the offset at which input holds a press of the chord, or -1.
-func (chord Chord) Index(input []byte, modes Modes) int {
-	for pos := 0; pos < len(input); {
-		e, n := Decode(input[pos:], modes)
-		switch {
-		case n == 0:
-			return -1
-		case e.Kind == ChordEvent && e.Chord == chord && !e.Release:
-			return pos
-		case e.Kind == TextEvent && chord.Text() != "" && strings.Contains(e.Text, chord.Text()):
-			return pos + strings.Index(e.Text, chord.Text())
-		}
-		pos += n
-	}
-	return -1
-}

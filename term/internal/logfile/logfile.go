@@ -24,6 +24,7 @@ type Set struct {
 	Secrets *redact.Set
 	mu      sync.Mutex
 	files   []*recordFile
+	shared  []*Shared
 }
 
 // CreateLog opens a file for raw output.
@@ -45,11 +46,20 @@ func (r *Set) create(path string, redacted func(io.Writer, io.Reader, *starCount
 	if err != nil {
 		return nil, err
 	}
-	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() && !atomicfile.IsDescriptor(path) {
-		_ = f.Chmod(info.Mode() & 0o700) // the file may be another user's, or on a file system without modes
+	if info := restrict(f); info != nil {
 		r.files = append(r.files, &recordFile{path, info, r.Secrets.Len(), redacted})
 	}
 	return f, nil
+}
+
+// restrict keeps a regular file to its owner, and describes it. For anything else it returns nil.
+func restrict(f *os.File) fs.FileInfo {
+	info, err := f.Stat()
+	if err != nil || !info.Mode().IsRegular() || atomicfile.IsDescriptor(f.Name()) {
+		return nil
+	}
+	_ = f.Chmod(info.Mode() & 0o700) // the file may be another user's, or on a file system without modes
+	return info
 }
 
 // RedactAgain takes out of the files, which must be closed, the secrets that were added while or after they were written.
@@ -60,6 +70,9 @@ func (r *Set) RedactAgain() (err error) {
 		if known := r.Secrets.Len(); known > f.secrets {
 			f.secrets, err = known, errors.Join(err, f.rewrite(r.Secrets))
 		}
+	}
+	for _, f := range r.shared {
+		err = errors.Join(err, f.redactAgain(r.Secrets))
 	}
 	return err
 }
