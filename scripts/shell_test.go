@@ -16,6 +16,7 @@ var shells = []string{"bash", "zsh", "dash", "fish"}
 func TestShell(t *testing.T) {
 	for _, shell := range shells {
 		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
 			termtest.Need(t, shell)
 			hosttest.Run(t, "testdata/shell_test.lua", hosttest.Options{Setup: func(h *host.Host) error { return h.Register("SHELL", shell) }})
 		})
