@@ -42,7 +42,9 @@ func run(rounds int, only string, megabytes int) error {
 		return err
 	}
 	fmt.Println("| Job | skhost | Floor | Against the floor | Peers | Against the best peer |\n|---|---|---|---|---|---|")
-	for _, j := range b.jobs() {
+	hostJobs, stop := b.hostJobs()
+	defer stop()
+	for _, j := range append(b.jobs(), hostJobs...) {
 		if !wanted.MatchString(j.name) {
 			continue
 		}
