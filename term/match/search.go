@@ -2,6 +2,7 @@ package match
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -11,7 +12,7 @@ import (
 type Search struct {
 	pattern Pattern
 	most    int
-	auto    *automaton // nil for a single literal
+	auto    *automaton // nil for a literal that only events follow
 	at      progress   // offsets in window
 	// firm is the progress up to the text that Retract may take back, and firmState its state,
 	// since the automaton may forget what an id means.
@@ -24,7 +25,8 @@ type Search struct {
 // Search starts a search. A match in the making is given up once it is longer than most bytes.
 func (p Pattern) Search(most int) *Search {
 	s := &Search{pattern: p, most: most}
-	if len(p.alts) != 1 || p.alts[0].re != nil || p.alts[0].event != 0 {
+	isText := func(a alt) bool { return a.event == 0 }
+	if len(p.alts) == 0 || p.alts[0].re != nil || !isText(p.alts[0]) || slices.ContainsFunc(p.alts[1:], isText) {
 		if p.spare != nil {
 			s.auto = p.spare.Swap(nil)
 		}

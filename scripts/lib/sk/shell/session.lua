@@ -16,9 +16,11 @@ local PROBE_AGAIN = 0.5
 -- Bytes of a command that are typed at once where that must be limited. Quoted, they fit in a terminal's 4 KiB of input.
 local PART = 700
 
--- ctrl+u erases what was left on the line, such as the terminal's answer to a query, after which BusyBox may swallow 15 more
--- characters. In raw mode it is a mere character, which the ":" takes. The space after it keeps the line out of histories.
-local FRESH_LINE = ":" .. (" "):rep(15) .. "\21 :; "
+-- ctrl+u erases what was left on the line, such as the terminal's answer to a query. In raw mode it is a mere
+-- character, which the ":" takes. The space after it keeps the line out of histories.
+local FRESH_LINE = ": \21 :; "
+-- BusyBox's line editor may swallow this much after such an answer.
+local PADDING = (" "):rep(15)
 
 ---@class sk.shell.Session
 ---@field package dialect sk.shell.Dialect
@@ -90,7 +92,8 @@ local function begin(sh, statement, job)
   local mark = sh.mark .. number .. ";"
   sh.count, sh.due = number, mark
   local line = sh.dialect.line:format(sh.id, number, statement, mark:sub(8))
-  t:send(FRESH_LINE .. line .. "\n", { echo_until = mark, shown = job.shown }) -- LF ends a line in every mode
+  -- LF ends a line in every mode.
+  t:send((sh.dialect == dialects.by_name.sh and PADDING or "") .. FRESH_LINE .. line .. "\n", { echo_until = mark, shown = job.shown })
   local m = t:expect({ mark, sk.EOF, sk.TIMEOUT }, { raw = true, timeout = job.left() })
   if m.index > 1 then return m end
   local fields, line_end = M.rest_of_marker(sh)
@@ -303,7 +306,7 @@ local sessions_made = 0
 local function probe(t, id, left)
   local mark, pause = "\27]6973;" .. id .. ";", PROBE_AGAIN
   while true do
-    t:send(FRESH_LINE .. dialects.probe:gsub("SESSION", id) .. "\n", { echo_until = mark })
+    t:send(PADDING .. FRESH_LINE .. dialects.probe:gsub("SESSION", id) .. "\n", { echo_until = mark })
     local last = pause >= left()
     if t:expect(last and mark or { mark, sk.TIMEOUT }, { raw = true, timeout = math.min(pause, left()) }).index == 1 then
       return t:expect("\a", { raw = true }).before
