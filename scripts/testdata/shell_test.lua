@@ -277,6 +277,13 @@ test.describe("the end", function()
   end)
 end)
 
+it("attaches to no request for a password", function()
+  local t = sk.spawn "printf 'Password: '; exec cat"
+  t:expect "Password: "
+  fails(function() shell.attach(t, 0.1) end, "asking for a password")
+  equal(t:history(), { "Password:" })
+end)
+
 it("explains mistakes", function()
   fails(function() sh.run "true" end, "with a colon")
   fails(function() sh:run(5) end, "must be a string")
@@ -284,6 +291,7 @@ it("explains mistakes", function()
   fails(function() sh:run("true", { timeot = 1 }) end, '"timeout"')
   fails(function() sh:run("true", { timeout = -1 }) end, "number of seconds")
   fails(function() sh:run("sleep 600", 0.1) end, "timed out after 0.1 s")
+  fails(function() shell.attach "bash" end, "needs a terminal")
   fails(function() shell.start { "zsh" } end, "shell =")
   fails(function() shell.start { colls = 3 } end, '"cols"')
   equal(fails(function() shell.start "no-such-shell" end).kind, "spawn")

@@ -35,7 +35,7 @@ type Port struct {
 
 func openSerial(path string, line Line) (*Port, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeSocket != 0 {
-		return nil, errors.New("it is a socket, so its address starts with unix:")
+		return nil, errors.New("it is a socket, so its address is unix:PATH")
 	} else if err == nil && info.Mode()&os.ModeCharDevice == 0 {
 		return nil, errNotSerial
 	}

@@ -188,7 +188,7 @@ function M.login(target, options)
   local t = login.terminal
   local ready, sh = pcall(session.open, t, { timeout = t.timeout, child = "ssh" })
   if ready then return sh end
-  if type(sh) == "userdata" and (sh.kind == "timeout" or sh.kind == "exited") then
+  if type(sh) == "userdata" and (sh.kind == "timeout" or sh.kind == "exited" or sh.kind == "input") then
     fail_as_said(login)
     fail(login, "denied", "it gave no shell", sh.kind == "timeout" and sh.notes[1] .. " For a device, use ssh.connect." or nil)
   end

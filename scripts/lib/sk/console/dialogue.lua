@@ -13,6 +13,7 @@ local PAUSE_SHARE, SHORTEST_PAUSE, LONGEST_PAUSE = 0.5, 0.01, 0.1
 M.LONGEST_PAUSE = LONGEST_PAUSE
 
 local PASSWORD = sk.re [[(?i)(?:password|secret)[^\n:]*:]]
+local END_OF_LINE = { sk.EOF, sk.TIMEOUT, "\n" }
 
 --- One command.
 ---@class sk.console.Job
@@ -129,7 +130,7 @@ local function read(job)
     local pause = math.min(math.max(PAUSE_SHARE * (sk.now() - began), SHORTEST_PAUSE), LONGEST_PAUSE)
     local brief = step or reply:prompt_line()
     if brief then options = { timeout = pause } end
-    local m = t:expect(patterns, options)
+    local m = t:expect(logged_at and reply.tail ~= "" and not step and END_OF_LINE or patterns, options)
     local more = m.index == 2 and t:read() or m.before .. m.text
     reply:add(more)
     logged_at = reply.after_noise and reply:prompt_line() and (logged_at or sk.now())

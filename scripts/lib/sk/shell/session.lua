@@ -298,6 +298,19 @@ end
 
 local sessions_made = 0
 
+local PASSWORD_REQUEST = sk.re [[(?i)pass(?:word|phrase)[^\n$#%]*:$]]
+
+--- Waits while the cursor is at a request for a password, where a probe would count as a wrong one.
+---@param t sk.Terminal
+---@param left fun(): number
+local function pass_request(t, left)
+  while t:screen().cursor.col > 1 and sk.find(t:history { lines = 1 }[1] or "", PASSWORD_REQUEST) do
+    if t:expect({ "\n", sk.TIMEOUT }, { raw = true, timeout = left() }).index == 2 then
+      sk.fail("it is asking for a password", { kind = "input" })
+    end
+  end
+end
+
 --- Types the probe until a shell answers. One that is starting may throw early input away.
 ---@param t sk.Terminal
 ---@param id string
@@ -306,6 +319,7 @@ local sessions_made = 0
 local function probe(t, id, left)
   local mark, pause = "\27]6973;" .. id .. ";", PROBE_AGAIN
   while true do
+    pass_request(t, left)
     t:send(PADDING .. FRESH_LINE .. dialects.probe:gsub("SESSION", id) .. "\n", { echo_until = mark })
     local last = pause >= left()
     if t:expect(last and mark or { mark, sk.TIMEOUT }, { raw = true, timeout = math.min(pause, left()) }).index == 1 then
