@@ -64,7 +64,7 @@ func ttyClass() class {
 			return lua.LBool(get(t.line))
 		})
 	}
-	return class{name: "TTY", help: "A table. The first four are nil for a connection, and once the terminal is closed.", fields: []field{
+	return class{name: "TTY", help: "A table. The first four are nil for a connection, and for a program that `t:close` ended.", fields: []field{
 		line("echo", "The kernel echoes input.", func(l *term.LineSettings) bool { return l.Echo }),
 		line("canonical", "The kernel edits lines; `false` in raw mode.", func(l *term.LineSettings) bool { return l.Canonical }),
 		line("signals", "Ctrl-C and its like send signals.", func(l *term.LineSettings) bool { return l.Signals }),

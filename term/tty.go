@@ -9,7 +9,7 @@ import "github.com/skhost/skhost/term/internal/backend"
 type LineSettings = backend.Settings
 
 // LineSettings returns the settings that the program has made, also after its exit.
-// It returns false for a connection, and once the terminal is closed.
+// It returns false for a connection, and for a program that Close ended.
 func (t *Terminal) LineSettings() (LineSettings, bool) {
 	if pty, ok := t.backend.(*backend.Pty); ok {
 		return pty.Settings()

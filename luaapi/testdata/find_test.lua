@@ -154,6 +154,7 @@ end)
 it("tells what the program has set", function()
   local t = sk.spawn [[stty -echo -isig; printf '\033[5 q\033[2;5r\033[1;31m']]
   t:wait_exit()
+  t:close()
   equal(t:tty(), {
     echo = false, canonical = true, signals = false, output_processing = true, cursor_shape = "bar", cursor_blink = true,
     margins = { top = 2, bottom = 5, left = 1, right = 80 }, pen = { bold = true, fg = 1 }, wrap = true,

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -25,6 +26,7 @@ type Pty struct {
 	master  *os.File
 	conn    syscall.RawConn // the master's
 	initial *unix.Termios
+	final   atomic.Pointer[unix.Termios]
 
 	mu sync.Mutex
 	// The slave stays open while the program runs: only it can tell how much
@@ -171,6 +173,7 @@ func (p *Pty) Wait(ended func(End)) {
 		if status.Signaled() {
 			end.Signal = status.Signal()
 		}
+		p.final.Store(p.termios())
 		ended(end)
 		p.closeSlave()
 	})

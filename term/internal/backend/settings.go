@@ -12,10 +12,19 @@ type Settings struct {
 	Changed                                    []string // how they differ from those at the start
 }
 
-// Settings returns false after a hang-up.
-func (p *Pty) Settings() (Settings, bool) {
+// termios returns the settings as they are, or as the program left them, since the pty is let go after its exit.
+func (p *Pty) termios() *unix.Termios {
 	var now *unix.Termios
 	if p.control(func(fd int) (err error) { now, err = unix.IoctlGetTermios(fd, probe.GetTermios); return err }) != nil {
+		return p.final.Load()
+	}
+	return now
+}
+
+// Settings returns false if the program was hung up on.
+func (p *Pty) Settings() (Settings, bool) {
+	now := p.termios()
+	if now == nil {
 		return Settings{}, false
 	}
 	s := Settings{Canonical: now.Lflag&unix.ICANON != 0, Echo: now.Lflag&unix.ECHO != 0,
