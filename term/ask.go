@@ -3,97 +3,144 @@ package term
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
+	"github.com/skhost/skhost/term/internal/prompt"
+	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/internal/stream"
+	"github.com/skhost/skhost/term/match"
 )
 
-// Ask discards the unread stream, types a line, and returns the reply: what the
-// program prints before its next prompt, without the last newline. Of a text of
-// several lines it returns all the replies, without the prompts between them.
+// Ask waits until earlier lines are over, discards the unread stream, types a line, and returns
+// the reply: what the program prints before the prompt at which it stops, with each line as it
+// finally reads, and without the last newline. Of a text of several lines it returns all the
+// replies, without the prompts between them.
 func (t *Terminal) Ask(ctx context.Context, text string, prompt Pattern, timeout ...time.Duration) (string, error) {
-	limit := cmp.Or(option(timeout), t.Timeout())
+	a := asking{Terminal: t, ctx: ctx, prompt: prompt, limit: cmp.Or(option(timeout), t.Timeout())}
+	var replies strings.Builder
 	lines := strings.Split(newlines(text), "\n")
-	if err := t.askFirst(ctx, lines[0], prompt, limit); err != nil {
-		return "", err
-	}
-	t.mu.Lock()
-	a := asking{Terminal: t, ctx: ctx, prompt: prompt, limit: limit, output: t.unread.Fork()}
-	t.mu.Unlock()
-	defer func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		a.output.Close()
-	}()
-	for _, line := range lines[1:] {
-		if err := a.next(line); err != nil {
+	for i, line := range lines {
+		reply, err := a.exchange(line, i == len(lines)-1)
+		if err != nil {
 			return "", err
 		}
+		replies.WriteString(reply)
 	}
-	m, err := t.Expect(ctx, prompt, ExpectOptions{Timeout: limit})
+	return strings.TrimSuffix(replies.String(), "\n"), nil
+}
+
+// An asking is one call of Ask.
+type asking struct {
+	*Terminal
+	ctx    context.Context
+	prompt Pattern
+	limit  time.Duration
+	from   *Screen        // at the present line
+	output *stream.Reader // of all that has come since
+}
+
+// exchange types one line, and returns its reply.
+func (a *asking) exchange(line string, last bool) (string, error) {
+	defer func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.output != nil {
+			a.output.Close()
+		}
+	}()
+	if err := a.withInput(a.ctx, "type", func(in *input) error { return a.begin(in, line) }); err != nil {
+		return "", err
+	}
+	var ended bool
+	var err error
+	if last {
+		ended, err = a.finish()
+	} else { // the prompt for a further line may be another, such as "... ", or none
+		_, _, err = a.Settle(a.ctx, SettleOptions{Timeout: a.limit})
+	}
 	if err != nil {
 		return "", err
 	}
-	reply, err := m.Before()
-	a.keep(reply, m.Index)
-	return strings.TrimSuffix(a.replies.String(), "\n"), err
-}
-
-// askFirst discards the unread stream and types a line at the prompt.
-func (t *Terminal) askFirst(ctx context.Context, line string, prompt Pattern, limit time.Duration) error {
-	return t.withInput(ctx, "type", func(in *input) error {
-		if err := in.await(); err != nil {
-			return err
-		}
-		// Without proof that the program is waiting, its last prompt may still be on the way.
-		if !in.seen.Idle() && !in.seen.Over {
-			o := WaitOptions{AtCursor: true, Timeout: max(min(t.opts.Ready, limit), 1)}
-			if _, err := t.WithoutHandlers().Wait(ctx, Any(prompt, Timeout(), EOF()), o); err != nil {
-				return err
-			}
-		}
-		t.Discard()
-		screen := t.Screen()
-		t.mu.Lock()
-		t.leads.Learn(screen.Screen, prompt)
-		t.mu.Unlock()
-		return in.lines(line+"\n", Pace{}, true)
-	})
-}
-
-// An asking is one call of Ask, once its first line is typed.
-type asking struct {
-	*Terminal
-	ctx     context.Context
-	prompt  Pattern
-	limit   time.Duration
-	output  *stream.Reader // of all that has come since
-	replies strings.Builder
-}
-
-// next takes the reply to the last line, and types a further one.
-func (a *asking) next(line string) error {
-	// The prompt for that may be another, such as "... ", or none.
-	if _, _, err := a.Settle(a.ctx, SettleOptions{Timeout: a.limit}); err != nil {
-		return err
+	a.mu.Lock()
+	reply, whole, dropped := "", true, a.output.Dropped()
+	switch s := a.visible(); {
+	case ended:
+		reply = a.output.Final(0)
+	case s.Alt && a.from.Alt && prompt.At(a.from.Screen):
+		reply, whole = a.leads.ScreenReply(s, a.from.Screen, line, a.prompt)
+	default:
+		reply = a.leads.Reply(a.output, a.prompt)
 	}
-	output, err := a.Read()
+	a.mu.Unlock()
+	switch {
+	case dropped > 0:
+		return "", failf(KindIO, "the reply is incomplete: %s", a.dropNote(dropped))
+	case !whole:
+		return "", a.fail(KindIO, "the reply is incomplete: its start has left the screen, and a multiplexer shows no more than that",
+			"Give the terminal more rows, or send the output to a file.")
+	}
+	return reply, nil
+}
+
+// begin types the line once the program is back from all before it.
+func (a *asking) begin(in *input, line string) (err error) {
+	decider, back := ready.Ask{Prompt: a.prompt}, false
+	input := ready.Input{Typist: &in.keyboard.Typist, Deadline: after(Forever)}
+	in.keyboard.Ahead = false
+	in.seen, err = in.until(a.ctx, max(a.limit, in.readyLimit()), func(o ready.Observation, now time.Time) bool {
+		back = decider.MayBegin(o, now) && (o.Unseen() && o.Traffic.Typed && !o.Reader().Canonical || input.Step(o, now))
+		return back
+	})
 	if err != nil {
 		return err
+	} else if !back && !in.seen.Over {
+		return in.fail(KindTimeout, fmt.Sprintf("timed out after %s waiting for %s to be back from earlier input", seconds(max(a.limit, in.readyLimit())), a.name),
+			"The line was not typed, since the next prompt would not have been its own. If the program shows no prompt, settle with a quiet window first.")
 	}
-	whole := output[:strings.LastIndexByte(output, '\n')+1]
-	if found, ok := a.prompt.Find([]byte(output), func(_, end int) bool { return end > len(whole) }); ok {
-		a.keep(output[:found.Start], found.Index)
-	} else {
-		a.replies.WriteString(whole)
-	}
-	return a.Line(a.ctx, line)
+	a.Discard()
+	a.mu.Lock()
+	a.from, a.output = frozen(a.visible()), a.unread.Fork()
+	a.leads.Learn(a.from.Screen, a.prompt)
+	a.commands.End(prompt.Back)
+	a.mu.Unlock()
+	in.keyboard.Prompted()
+	return in.line(line, true, Pace{}, true)
 }
 
-// keep adds what came before a match of one of the prompt's alternatives.
-func (a *asking) keep(before string, index int) {
+// finish consumes the stream through the prompt at which the program stops. It reports whether an exit or a timeout matched instead.
+func (a *asking) finish() (ended bool, err error) {
+	w := a.wait(a.ctx, a.limit)
+	m, err := a.Expect(a.ctx, a.prompt, ExpectOptions{Timeout: a.limit})
+	if err != nil || m.Index == a.prompt.IndexOf(match.EOF) || m.Index == a.prompt.IndexOf(match.Timeout) {
+		return true, err
+	}
+	defer a.watch(&watcher{waiter: w})()
+	for decider := (ready.Ask{Prompt: a.prompt}); ; {
+		expired, o := w.expired(), a.observe()
+		last, current := a.passPrompts(o)
+		if current && decider.Whole(o, last, time.Now()) && !w.handlers.pending() {
+			return o.Over && !last && a.prompt.IndexOf(match.EOF) >= 0, nil
+		}
+		if expired {
+			return false, a.timedOut(w, a.name+" to stop at "+a.prompt.String(), "That has been printed, but the program went on. To take the first match, expect it.")
+		}
+		if err := w.poll(); err != nil {
+			return false, err
+		}
+	}
+}
+
+// passPrompts consumes through the latest match. It reports whether that ends the output, and whether the look has seen all of it.
+func (a *asking) passPrompts(o ready.Observation) (last, current bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.replies.WriteString(a.leads.Trim(before, a.prompt, index, a.output))
+	scan := a.unread.Scan(a.prompt, false)
+	defer scan.Close()
+	for hit := scan.Advance(); hit != nil && hit.Text != ""; hit = scan.Advance() {
+		scan.Commit(hit)
+	}
+	const longest = 2 << 10
+	return prompt.Ends(a.unread.Tail(longest, false)), a.traffic.Count == o.Traffic.Count || o.Over
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term/internal/backend"
+	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/suggest"
 	"github.com/skhost/skhost/term/timing"
 )
@@ -121,7 +122,7 @@ func (t *Terminal) WaitExit(ctx context.Context, timeout ...time.Duration) (_ Ex
 // Signal sends a signal to the program, and not to its children.
 func (t *Terminal) Signal(sig syscall.Signal) error {
 	action := "send " + SignalName(sig)
-	if err := t.noteInput(action, nil); err != nil {
+	if err := t.noteInput(action, nil, ready.Observation{}); err != nil {
 		return err
 	}
 	t.report(Event{Kind: EventInput, Action: "signal", Text: SignalName(sig)})

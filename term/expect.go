@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/match"
 	"github.com/skhost/skhost/term/timing"
 )
@@ -59,13 +60,20 @@ func ExpectAny(ctx context.Context, cases []Case, options ...ExpectOptions) (_ *
 			if err := s.skipped(); err != nil {
 				return nil, err
 			}
-			m, state := s.try(expired)
+			m, state := s.try(expired, 0)
+			if state == growing {
+				if o := s.Terminal.observe(); ready.Paused(o, time.Now()) {
+					m, state = s.try(false, o.Traffic.Count)
+				}
+			}
 			if m != nil {
 				return m, w.runHandlers()
 			}
 			live = live || state != ended
 			if state == held {
-				pause = max(timing.Burst, time.Since(w.began)/2)
+				pause = min(pause, max(timing.Burst, time.Since(w.began)/2))
+			} else if state == growing {
+				pause = min(pause, w.interval())
 			}
 		}
 		if expired || !live {
@@ -100,11 +108,13 @@ type searchState int
 const (
 	searching searchState = iota
 	held                  // some output is kept back as a possible echo
+	growing               // there is a match, which more output could make longer
 	ended
 )
 
 // try takes the match if there is one. The last try first reads what is still in the pty.
-func (s search) try(last bool) (*Match, searchState) {
+// paused is the count of traffic at which the output was found to have stopped, if it was.
+func (s search) try(last bool, paused uint64) (*Match, searchState) {
 	t := s.Terminal
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -120,6 +130,8 @@ func (s search) try(last bool) (*Match, searchState) {
 		hit.Index = eof
 	}
 	switch {
+	case hit != nil && hit.Open && !last && paused != t.traffic.Count:
+		return nil, growing
 	case hit != nil:
 		s.scan.Commit(hit)
 		return t.streamMatch(hit), ended

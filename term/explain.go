@@ -20,6 +20,11 @@ func (t *Terminal) fail(kind Kind, message string, notes ...string) *Error {
 			notes = append(notes, fmt.Sprintf("%d typed bytes are unread.", n))
 		}
 	}
+	t.mu.Lock()
+	if t.unasked && kind != KindClosed {
+		t.unasked, notes = false, append(notes, "Earlier input went as type-ahead, since the program had not shown that it wanted any. It may have been lost.")
+	}
+	t.mu.Unlock()
 	secrets := t.opts.Secrets
 	for i, note := range notes {
 		notes[i] = render.Printable(secrets.Redact(note))

@@ -9,6 +9,7 @@ import (
 	"github.com/skhost/skhost/term/internal/echo"
 	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/key"
+	"github.com/skhost/skhost/term/timing"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -35,12 +36,12 @@ func (t *Terminal) send(ctx context.Context, e Event) error {
 
 // Type types text under the program's keyboard mode. Each newline is Enter, as in Line.
 func (t *Terminal) Type(ctx context.Context, text string, pace ...Pace) error {
-	return t.withInput(ctx, "type", func(in *input) error { return in.lines(text, option(pace), true) })
+	return t.withInput(ctx, "type", func(in *input) error { return in.lines(text, option(pace)) })
 }
 
 // Line types text and then, in a read of its own, Enter. Expect skips the line's echo.
 func (t *Terminal) Line(ctx context.Context, text string, pace ...Pace) error {
-	return t.withInput(ctx, "type", func(in *input) error { return in.lines(text+"\n", option(pace), true) })
+	return t.withInput(ctx, "type", func(in *input) error { return in.lines(text+"\n", option(pace)) })
 }
 
 // Paste sends text as a paste, bracketed if the program asked for that.
@@ -51,7 +52,7 @@ func (t *Terminal) Paste(ctx context.Context, text string) error {
 		}
 		var e *echo.Line
 		if !strings.ContainsAny(text, "\r\n") {
-			e = in.draft(text, false)
+			e = in.expectEcho(text, false)
 		}
 		in.tell(Event{Action: "paste", Text: text})
 		err := in.put(key.Paste(text, in.modes()))
@@ -96,9 +97,9 @@ func (t *Terminal) press(ctx context.Context, action string, delay time.Duration
 				err = in.sleep(delay)
 			}
 			if err == nil && chord.Interrupts() {
-				in.seen, err = in.until(ctx, t.opts.Ready, t.keyboard.MayInterrupt)
+				in.seen, err = in.until(ctx, t.readyLimit(), ready.MayInterrupt)
 			} else if err == nil {
-				err = in.await()
+				err = in.awaitFor(ready.Input{Chord: chord.Text() == ""})
 			}
 			if err == nil {
 				err = in.sleep(ready.ChordGap(in.seen, time.Now()))
@@ -124,14 +125,14 @@ func (t *Terminal) Resize(ctx context.Context, cols, rows int) error {
 		return t.gone("resize")
 	}
 	// A program that is still starting has no handler for the signal yet.
-	if _, err := t.until(ctx, t.opts.Ready, asleep); err != nil {
+	if _, err := t.until(ctx, min(t.readyLimit(), timing.Silence), asleep); err != nil {
 		return err
 	}
 	return t.resize(cols, rows)
 }
 
 func (t *Terminal) resize(cols, rows int) error {
-	if err := t.noteInput("resize", nil); err != nil {
+	if err := t.noteInput("resize", nil, ready.Observation{}); err != nil {
 		return err
 	}
 	t.mu.Lock()
@@ -146,96 +147,12 @@ func (t *Terminal) resize(cols, rows int) error {
 	return nil
 }
 
-// lines types text, with each newline as an Enter of its own. Unless the text is a
-// secret, the echo of each line that it ends is looked for.
-func (in *input) lines(text string, pace Pace, echoed bool) error {
-	if text == "" {
-		return in.gone(in.action)
-	}
-	for line := range strings.Lines(newlines(text)) {
-		line, enter := strings.CutSuffix(line, "\n")
-		if err := in.await(); err != nil {
-			return err
-		}
-		var e *echo.Line
-		if echoed {
-			e = in.draft(line, enter)
-		}
-		if echoed && line != "" {
-			in.tell(Event{Action: "type", Text: line})
-		}
-		err := in.text(line, pace.Delay)
-		if err == nil && !enter {
-			in.keyboard.draft = e
-			return nil
-		}
-		if err == nil {
-			err = in.enter(e, echoed, line != "", max(pace.EnterDelay, pace.Delay))
-		}
-		if in.finishEcho(e); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// newlines turns every form of line end into "\n".
-func newlines(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-}
-
-// draft adds text to the line whose echo is looked for. The caller sets keyboard.draft again if the line stays open.
-func (in *input) draft(text string, enter bool) (e *echo.Line) {
-	in.filter(func() { e = in.echoes.Type(in.keyboard.draft, text, enter, in.seen, !in.keyboard.Ahead) })
-	in.keyboard.draft = nil
-	return e
-}
-
-func (in *input) enterEcho(e *echo.Line) {
-	in.filter(func() { in.echoes.Enter(e, in.seen, time.Now()) })
-}
-func (in *input) finishEcho(e *echo.Line) { in.filter(func() { in.echoes.Finish(e, time.Now()) }) }
-
-func (in *input) text(text string, delay time.Duration) error {
-	if delay <= 0 {
-		return in.put(key.Text(text, in.modes()))
-	}
-	for i, char := range strings.Split(text, "") {
-		if i > 0 {
-			if err := in.sleep(delay); err != nil {
-				return err
-			}
-		}
-		if err := in.put(key.Text(char, in.modes())); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (in *input) enter(e *echo.Line, told, afterText bool, delay time.Duration) error {
-	if afterText {
-		if err := in.sleep(delay); err != nil {
-			return err
-		}
-		// If the text alone has ended the program, as "q" does a pager, the line has done its job.
-		if err := in.await(); err != nil || !in.Alive() {
-			return err
-		}
-	}
-	if told {
-		in.tell(Event{Action: "key", Text: "enter"})
-	}
-	in.enterEcho(e)
-	return in.put(key.Text("\n", in.modes()))
-}
-
 // chord sends the bytes of a key. Enter makes a typed line of the text before it.
 func (in *input) chord(chord key.Chord, data []byte) error {
 	if e := in.keyboard.draft; e != nil && chord.String() == "enter" {
 		in.keyboard.draft = nil
-		in.enterEcho(e)
 		defer in.finishEcho(e)
+		return in.enter(e, data)
 	}
 	return in.put(data)
 }

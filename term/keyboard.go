@@ -1,7 +1,6 @@
 package term
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -42,13 +41,23 @@ func (t *Terminal) withInput(ctx context.Context, action string, do func(*input)
 	return do(&input{Terminal: t, ctx: ctx, action: action, began: time.Now()})
 }
 
-// await waits, for at most Options.Ready, until the program wants input.
-func (in *input) await() (err error) {
+// readyLimit is how long input waits for the program to want it.
+func (t *Terminal) readyLimit() time.Duration { return max(cmp.Or(t.opts.Ready, t.Timeout()), 0) }
+
+// await waits until the program wants input.
+func (in *input) await() error { return in.awaitFor(ready.Input{}) }
+
+func (in *input) awaitFor(decider ready.Input) (err error) {
 	if in.resumeEditing() {
 		return nil
 	}
-	decider := ready.Input{Typist: &in.keyboard.Typist, Deadline: after(in.opts.Ready)}
-	in.seen, err = in.until(in.ctx, in.opts.Ready, decider.Step)
+	limit := in.readyLimit()
+	decider.Typist, decider.Deadline = &in.keyboard.Typist, after(limit)
+	if in.seen, err = in.until(in.ctx, limit, decider.Step); in.keyboard.Ahead && limit > 0 {
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		in.unasked = true
+	}
 	return err
 }
 
@@ -67,7 +76,7 @@ func (in *input) resumeEditing() bool {
 	}
 	in.catchUp()
 	in.seen = *o
-	in.seen.Traffic, in.seen.Screen = in.traffic, in.visible()
+	in.seen.Traffic, in.seen.Screen, in.seen.Commands, in.seen.Draft = in.traffic, in.visible(), in.commands, in.state.draft
 	return true
 }
 
@@ -93,26 +102,40 @@ func (in *input) tell(e Event) {
 	}
 	if e.Kind, e.Began = cmp.Or(e.Kind, EventInput), in.began; in.seen.Screen != nil {
 		e.State, _ = in.describe(in.seen)
-		e.WantsSecret, _ = prompt.Secret(in.seen.Screen, in.seen.Line, Pattern{})
+		e.WantsSecret = wantsSecret(in.seen)
 	}
 	in.emit(e)
 }
 
 // noteInput marks the moment from which drawn text is fresh, or fails if the program has gone.
-func (t *Terminal) noteInput(action string, data []byte) error {
+func (t *Terminal) noteInput(action string, data []byte, seen ready.Observation) error {
 	t.mu.Lock()
 	if t.over() {
 		t.mu.Unlock()
 		return t.gone(action)
 	}
 	defer t.mu.Unlock()
-	t.emu.Mark()
-	t.traffic.Count++
-	t.traffic.Input, t.traffic.Last, t.traffic.EscapeAt = t.traffic.Count, time.Now(), time.Time{}
-	if bytes.HasSuffix(data, []byte{0x1b}) {
-		t.traffic.EscapeAt = t.traffic.Last
+	t.display.Mark()
+	if len(data) > 0 {
+		t.followLine(data, seen)
 	}
+	t.traffic.Send(data, time.Now())
 	return nil
+}
+
+// followLine notes the start of a line, and its Enter.
+func (t *Terminal) followLine(data []byte, seen ready.Observation) {
+	if t.draft.From.Screen == nil && t.commands.Waiting() && t.traffic.Answered() && !t.echoes.Due() {
+		if back := t.commands.Judge(t.before.Screen, 0, false); back != prompt.Away {
+			t.commands.End(back)
+		}
+	}
+	if line, submitted := t.draft.Add(data, t.before); submitted {
+		t.commands.Submit(line, t.draft.Answered.Screen, seen.Foreground, seen.Carried())
+		t.echoes.Submit()
+	} else if t.draft.From.Screen == nil {
+		t.commands.Interrupt()
+	}
 }
 
 // put writes input for a program that has just been looked at.
@@ -148,7 +171,7 @@ func (in *input) putBytes(data []byte) error {
 	if len(data) == 0 {
 		return in.gone(in.action)
 	}
-	if err := in.noteInput(in.action, data); err != nil {
+	if err := in.noteInput(in.action, data, in.seen); err != nil {
 		return err
 	}
 	if draft := in.keyboard.draft; draft != nil {
@@ -156,7 +179,7 @@ func (in *input) putBytes(data []byte) error {
 		in.keyboard.draft = nil
 	}
 	sent, err := in.write(in.ctx, data, in.Timeout())
-	in.keyboard.Sent(data[:sent], in.seen.Line, time.Now())
+	in.keyboard.Sent(data[:sent], in.seen.Line)
 	switch {
 	case err == nil, in.ctx.Err() != nil:
 		return in.ctx.Err()

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term/internal/probe"
+	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/render"
 	"github.com/skhost/skhost/term/timing"
@@ -20,7 +21,7 @@ func (t *Terminal) look() ready.Observation {
 	t.mu.Unlock()
 
 	if !over {
-		o.Evidence = t.backend.Look(probe.Query{Line: o.Line, Horizon: before.Horizon(time.Now())})
+		o.Evidence = t.backend.Look(probe.Query{Line: o.Line, Horizon: before.Horizon(time.Now()), Input: before.Input})
 	}
 
 	t.mu.Lock()
@@ -31,15 +32,24 @@ func (t *Terminal) look() ready.Observation {
 	o.Updating = t.emu.Held() != nil
 	o.Moving = o.Moving || t.replying || t.full() || o.Updating || t.traffic.Count != before.Count || line != o.Line
 	o.Line, o.Traffic, o.Screen, o.Over, o.EchoDue = line, t.traffic, t.visible(), t.over(), t.echoes.Due()
+	o.Commands, o.Draft, o.Scrolled = t.commands, t.draft, t.now().Scrolled
 	return o
 }
 
-// observe is look for a wait. It also tells the echo filter, which stops waiting for a program that is idle.
+// observe is look for a wait. It also takes note of a program that is back, from which no echo will come.
 func (t *Terminal) observe() ready.Observation {
 	o := t.look()
 	if o.EchoDue && o.Idle() {
 		o.EchoDue = false
 		t.filter(func() { t.echoes.Step(t.traffic.Count == o.Traffic.Count, time.Now()) })
+	}
+	if len(o.Commands.Lines) > 0 && o.Returned(time.Now()) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if t.traffic.Input == o.Traffic.Input {
+			t.commands.End(prompt.Back)
+			o.Commands = t.commands
+		}
 	}
 	return o
 }
@@ -85,17 +95,24 @@ func (t *Terminal) State() (State, string) {
 }
 
 func (t *Terminal) describe(o ready.Observation) (State, string) {
-	switch name := cmp.Or(render.Printable(o.Name), t.name); {
+	name := cmp.Or(render.Printable(o.Name), t.name)
+	switch waiter := cmp.Or(render.Printable(o.Waiter), name); {
 	case o.Over:
 		return Ended, t.name + " is being closed."
 	case o.Running:
 		return Busy, name + " is running."
 	case o.Moving:
 		return Busy, name + " is still writing."
-	case o.Hidden:
-		return Unknown, "The kernel does not show what " + name + " is waiting for."
-	case o.Relaying():
+	case o.Unseen() && o.Commands.Prompted() && o.Return(time.Now()) == prompt.Away:
+		return Busy, name + " has shown no prompt since the last line."
+	case o.Hidden && o.Unseen():
+		return Unknown, "The kernel does not show what " + waiter + " is waiting for: " + probe.WhyClosed + "."
+	case o.Unseen() && waiter != name:
+		return Unknown, name + " is waiting for input, and its helper " + waiter + " for something outside this terminal."
+	case o.Unseen():
 		return Unknown, name + " is waiting for input, or for something outside this terminal."
+	case o.Reading && o.Timer > 0 && waiter != name:
+		return Waiting, name + " is in the foreground, waiting for input, and its helper " + waiter + " has a timer running."
 	case o.Reading:
 		return Waiting, name + " is in the foreground, waiting for input."
 	case o.Threads == 0:

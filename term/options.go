@@ -32,7 +32,7 @@ type Options struct {
 	Unset   []string
 
 	Timeout time.Duration // of every wait; 10 s
-	// Ready is how long input waits for the program to want it; 1 s.
+	// Ready is how long input waits for the program to want it; as long as Timeout.
 	Ready      time.Duration
 	Scrollback int    // rows; 10,000
 	Buffer     int    // unread bytes of the stream that are kept; 16 MiB
@@ -68,7 +68,6 @@ func (o Options) Size() (cols, rows int) { return cmp.Or(o.Cols, 80), cmp.Or(o.R
 func (o Options) withDefaults() Options {
 	o.Cols, o.Rows = o.Size()
 	o.Timeout = cmp.Or(o.Timeout, timing.Timeout)
-	o.Ready = max(cmp.Or(o.Ready, timing.Ready), 0)
 	o.Scrollback = max(cmp.Or(o.Scrollback, 10000), 0)
 	o.Buffer = cmp.Or(o.Buffer, 16<<20)
 	if o.Secrets == nil {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term/internal/backend"
+	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/timing"
 	"github.com/skhost/skhost/term/vt"
 )
@@ -14,6 +15,21 @@ type display struct {
 	undrawn   bool // the emulator was behind at the last read
 	held      *vt.Screen
 	heldUntil time.Time
+	before    prompt.Moment // the last input, or its echo
+}
+
+func (d *display) Feed(p []byte)      { d.emu.Feed(p) }
+func (d *display) Screen() *vt.Screen { return d.emu.Screen() }
+
+// Mark makes all that is on the screen old.
+func (d *display) Mark() {
+	d.before = d.now()
+	d.emu.Mark()
+}
+
+func (d *display) now() prompt.Moment {
+	_, scrolled := d.emu.Scrollback()
+	return prompt.Moment{Screen: d.visible(), Scrolled: scrolled}
 }
 
 // visible returns the screen that a person would see.
@@ -26,8 +42,8 @@ func (d *display) visible() *vt.Screen {
 
 // absorb takes one read to the listeners, through the echo filter to the emulator and the stream, and to the searches.
 func (t *Terminal) absorb(p []byte) {
-	t.traffic.Count++
-	t.traffic.Last = time.Now()
+	t.traffic.Receive(time.Now())
+	t.commands.Output(p)
 	t.heard = t.traffic.Last
 	t.emit(Event{Kind: EventOutput, Data: p})
 	if t.person != nil {

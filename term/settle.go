@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/timing"
 )
@@ -49,7 +50,7 @@ func (t *Terminal) Settle(ctx context.Context, options ...SettleOptions) (_ *Scr
 			t.markSettled(o, &decider, why)
 			return frozen(o.Screen), why, nil
 		case w.expired():
-			return nil, "", t.timedOut(w, t.name+" to settle", decider.Advice(time.Now()))
+			return nil, "", t.timedOut(w, t.name+" to settle", decider.Advice(o, time.Now()))
 		}
 		if err := w.poll(); err != nil {
 			return nil, "", err
@@ -63,7 +64,9 @@ func (t *Terminal) markSettled(o ready.Observation, decider *ready.Settle, why S
 	if t.traffic.Settled != o.Traffic.Count && len(t.listeners) > 0 {
 		t.emit(Event{Kind: EventSettled, Grounds: why, Screen: frozen(o.Screen)})
 	}
-	decider.Remember(o, &t.traffic)
+	if decider.Remember(o, &t.traffic); t.traffic.Input == o.Traffic.Input && o.Commands.Waiting() {
+		t.commands.End(prompt.Likely)
+	}
 }
 
 // until looks at the program again and again, for at most limit, and returns the first look that enough accepts or else the last.

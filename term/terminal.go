@@ -52,6 +52,9 @@ type state struct {
 	wrapped   wrappedEcho
 	traffic   ready.Traffic
 	heard     time.Time // when output last came
+	draft     prompt.Draft
+	commands  prompt.Commands
+	unasked   bool // input has gone as type-ahead, and no failure has said so
 	leads     prompt.Leads
 	reading   reading
 	pressure  pressure
@@ -95,7 +98,7 @@ func newTerminal(name string, opts Options) (*Terminal, error) {
 	t.SetTimeout(opts.Timeout)
 	t.owner, t.stream = t, stream.New(opts.Buffer)
 	t.stream.Resize(opts.Cols, opts.Rows)
-	t.unread, t.echoes = t.stream.Reader(), echo.Filter{Stream: t.stream, Emulator: t.emu}
+	t.unread, t.echoes = t.stream.Reader(), echo.Filter{Stream: t.stream, Emulator: &t.display}
 	for _, l := range opts.Listeners {
 		t.listeners = append(t.listeners, &l)
 	}
@@ -107,7 +110,7 @@ func newTerminal(name string, opts Options) (*Terminal, error) {
 }
 
 func (t *Terminal) run(b backend.Backend) {
-	t.backend, t.traffic = b, ready.Traffic{Count: 1, Input: 1, Last: time.Now()}
+	t.backend, t.traffic = b, ready.Start(time.Now())
 	t.reading = newReading(b)
 	t.workers.Go(t.readOutput)
 	go b.Wait(t.exited)

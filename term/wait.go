@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/match"
 	"github.com/skhost/skhost/term/timing"
@@ -25,9 +26,9 @@ type WaitOptions struct {
 }
 
 // Wait waits for a pattern on the screen, and consumes nothing. Matches run across
-// soft wraps. Text that was drawn since the last input matches at once. Older text
-// may be left over from before that input, so it matches only once the program has
-// settled, or at the timeout.
+// soft wraps. Text that is new since the last input matches at once. Older text, even
+// if it is painted again, may be left over, so it matches only once the program has dealt
+// with that input. The echo of a line matches only once the program is back from it.
 func (t *Terminal) Wait(ctx context.Context, p Pattern, options ...WaitOptions) (*Match, error) {
 	o := option(options)
 	if p.Len() == 0 && o.Title == nil {
@@ -38,18 +39,26 @@ func (t *Terminal) Wait(ctx context.Context, p Pattern, options ...WaitOptions) 
 		return nil, err
 	}
 	goal := screenGoal{events: p, options: o, what: c.describe() + " on the screen of " + t.name, gone: o.Gone}
-	goal.notes = func() []string { return t.screenNotes(p, o) }
+	history, echoOnly := historySearch{pattern: p}, false
+	goal.notes = func() []string {
+		if echoOnly {
+			return []string{"It is on the screen only as the echo of a typed line, and the program has not come back from that."}
+		}
+		return t.screenNotes(p, o)
+	}
 	if o.Gone {
 		goal.what = c.describe() + " to leave the screen of " + t.name
 	}
-	history := historySearch{pattern: p}
 	goal.test = func(s *Screen) (*Match, bool, error) {
 		flat := s.Flatten(o.Region)
 		accept := c.accepts(s, flat)
-		if m := s.find(flat, p, func(start, end int) bool { return flat.Fresh(start, end) && accept(start, end) }); m != nil {
+		news := t.news(s)
+		answer := func(start, end int) bool { return accept(start, end) && (o.Gone || !news.Echo(flat, start, end)) }
+		if m := s.find(flat, p, func(start, end int) bool { return answer(start, end) && news.New(flat, start, end) }); m != nil {
 			return m, true, nil
 		}
-		m := s.find(flat, p, accept)
+		m := s.find(flat, p, answer)
+		echoOnly = m == nil && s.find(flat, p, accept) != nil
 		if o.History && !o.AtCursor {
 			if past, fresh := history.search(t, o.Gone); fresh || m == nil {
 				return past, fresh, nil
@@ -103,18 +112,26 @@ type screenGoal struct {
 	notes   func() []string
 }
 
+// news describes a screen of the terminal that was taken just now.
+func (t *Terminal) news(s *Screen) *prompt.News {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return &prompt.News{Now: prompt.Moment{Screen: s.Screen, Scrolled: t.now().Scrolled}, Before: t.before, Commands: t.commands, EchoSeen: t.echoes.Seen}
+}
+
 func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal screenGoal) (_ *Match, err error) {
 	w := t.wait(ctx, timeout)
 	defer t.reportWait(w, "wait", goal.events, goal.options, &err)
 	defer t.watch(&watcher{waiter: w})()
 	var (
-		tested  *vt.Screen
-		m       *Match
-		fresh   bool
-		settled ready.Settle
-		absent  time.Time // since when the goal of a wait for Gone has been met
+		tested   *vt.Screen
+		lines    int // that were not over then
+		m        *Match
+		fresh    bool
+		standing ready.Standing
+		absence  = ready.Absence{Seen: goal.gone && t.wasThere(goal)}
 	)
-	for {
+	for retest := false; ; retest = false {
 		if err := w.runHandlers(); err != nil {
 			return nil, err
 		}
@@ -123,49 +140,73 @@ func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal s
 		if expired {
 			t.catchUp()
 		}
-		l := ready.Observation{Screen: t.visible(), Traffic: t.traffic, Over: t.exit != nil}
+		o := ready.Observation{Screen: t.visible(), Traffic: t.traffic, Commands: t.commands, Over: t.exit != nil}
 		closed, echoing := t.closed, t.stream.Holding()
 		t.mu.Unlock()
 		if closed {
 			return nil, t.endedFirst(w, goal.what)
 		}
-		if l.Screen != tested {
-			var err error
-			if m, fresh, err = goal.test(frozen(l.Screen)); err != nil {
+		if o.Screen != tested || lines != len(o.Commands.Lines) {
+			if m, fresh, err = goal.test(frozen(o.Screen)); err != nil {
 				return nil, err
 			}
-			if tested = l.Screen; goal.gone {
-				m, absent = absence(m, l, absent)
+			tested, lines = o.Screen, len(o.Commands.Lines)
+			if there := m != nil; goal.gone {
+				if absence.Note(there, o, time.Now()); there {
+					m = nil
+				} else {
+					m = &Match{Screen: frozen(o.Screen)}
+				}
 			}
 		}
 		if goal.gone {
-			// A program that redraws erases first, so a short absence proves nothing.
-			fresh = !absent.IsZero() && time.Since(absent) >= timing.Quiet
+			fresh = absence.Lasted(time.Now())
 		}
 
-		pause := func() error { return w.pace(Forever) }
 		switch {
-		case m == nil && (l.Over || expired):
-			return t.missed(w, goal, l)
 		case m == nil:
-		case fresh && !echoing && !l.Over && !expired && !goal.gone:
+			// Text that is only an echo for now will count once the program is back.
+			if standing.Restart(); lines > 0 && !o.Over {
+				retest = len(t.observe().Commands.Lines) == 0
+			}
+		case fresh && !echoing && !o.Over && !expired && !goal.gone:
 			return t.finishDrawing(w, goal, m)
-		case fresh && !echoing, l.Over, expired:
+		case fresh && (!echoing || expired), o.Over:
 			m.Terminal = t.owner
 			return m, w.runHandlers()
 		default:
-			l = t.observe()
-			if why := settled.Step(l, time.Now()); why != "" && l.Screen == tested && !w.handlers.pending() {
-				t.markSettled(l, &settled, why)
-				m.Terminal = t.owner
+			o = t.observe()
+			why, stands := standing.Step(o, time.Now())
+			if stands && !w.handlers.pending() && (o.Screen == tested || why == "") || expired && ready.StandsAtTimeout(o, goal.gone && !absence.Seen, time.Now()) {
+				if m.Terminal = t.owner; why != "" {
+					t.markSettled(o, &standing.Settle, why)
+				}
 				return m, nil
 			}
-			pause = w.poll
+			if retest = why != "" && o.Screen != tested && !expired; expired {
+				goal.notes = func() []string { return []string{ready.WhyNotStanding(goal.gone)} }
+			}
 		}
-		if err := pause(); err != nil {
+		switch {
+		case retest:
+		case expired || o.Over && m == nil:
+			return t.missed(w, goal, o)
+		case m == nil && lines == 0:
+			err = w.pace(Forever)
+		default:
+			err = w.poll()
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
+}
+
+// wasThere reports whether a pattern was on the screen at the last input.
+func (t *Terminal) wasThere(goal screenGoal) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.before.Screen != nil && frozen(t.before.Screen).Find(goal.events) != nil
 }
 
 // finishDrawing gives a program that is in the middle of a redraw a moment to
@@ -174,7 +215,7 @@ func (t *Terminal) finishDrawing(w *waiter, goal screenGoal, m *Match) (*Match, 
 	l, err := t.until(w.ctx, timing.Redraw, asleep)
 	if err == nil && !l.Screen.Same(m.Screen.Screen) {
 		var later *Match
-		if later, _, err = goal.test(frozen(l.Screen)); later != nil && later.Index == m.Index && later.Text == m.Text {
+		if later, _, err = goal.test(frozen(l.Screen)); later != nil && later.Index == m.Index && (later.Text == m.Text || later.Position == m.Position) {
 			m = later
 		}
 	}
@@ -183,17 +224,6 @@ func (t *Terminal) finishDrawing(w *waiter, goal screenGoal, m *Match) (*Match, 
 	}
 	m.Terminal = t.owner
 	return m, w.runHandlers()
-}
-
-// absence turns the result of a test into that of its opposite, and keeps the time since which that has held.
-func absence(m *Match, l ready.Observation, since time.Time) (*Match, time.Time) {
-	if m != nil {
-		return nil, time.Time{}
-	}
-	if since.IsZero() && l.Traffic.Answered() {
-		since = time.Now()
-	}
-	return &Match{Screen: frozen(l.Screen)}, since
 }
 
 // missed ends a wait whose goal was not met.

@@ -21,6 +21,7 @@ type waiter struct {
 	timer     *time.Timer
 	handlers  *Handlers // those to run while waiting, or nil
 	silence   *silence  // or nil
+	extended  bool
 	rounds    int
 	signalled bool // the last pause was ended by a watcher
 }
@@ -45,11 +46,17 @@ func (t *Terminal) wait(ctx context.Context, timeout time.Duration) *waiter {
 	return w
 }
 
+// expired gives a wait that has slept through its deadline, as in a closed laptop, time to see what has happened meanwhile.
 func (w *waiter) expired() bool {
 	if w.silence != nil && !time.Now().Before(w.deadline) {
 		w.deadline = w.silence.extend(w.deadline)
 	}
-	return !time.Now().Before(w.deadline)
+	late := time.Since(w.deadline)
+	if late >= timing.Suspended && !w.extended {
+		w.deadline, w.extended = after(min(w.limit, timing.Suspended)), true
+		return w.limit <= 0
+	}
+	return late >= 0
 }
 
 // pause sleeps until a watcher wakes it, most has passed or the deadline has come.
@@ -96,8 +103,10 @@ func (w *waiter) runHandlers() error {
 
 // poll pauses between two looks at the kernel, which tells nobody when a process
 // goes to sleep. The looks thin out as the wait grows old.
-func (w *waiter) poll() error {
-	return w.pace(min(max(time.Since(w.began)/6, timing.FirstLook), timing.LastLook))
+func (w *waiter) poll() error { return w.pace(w.interval()) }
+
+func (w *waiter) interval() time.Duration {
+	return min(max(time.Since(w.began)/6, timing.FirstLook), timing.LastLook)
 }
 
 // pace is pause for a wait that does real work in each round: under a flood it

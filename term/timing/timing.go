@@ -8,8 +8,6 @@ import "time"
 const (
 	// Timeout is the default of every wait.
 	Timeout = 10 * time.Second
-	// Ready is how long input waits for the program to want it.
-	Ready = time.Second
 	// Terminate is how long a program has between SIGTERM and SIGKILL.
 	Terminate = 500 * time.Millisecond
 	// FrameGap is the least time between two frames: that of a 60 Hz display.
@@ -24,12 +22,25 @@ const (
 const (
 	// Quiet is how long a screen must be still where the kernel gives no proof.
 	Quiet = 200 * time.Millisecond
+	// Pause is how long a program that has answered a key must be still, where nothing shows that it has finished.
+	// It outlasts a frame at 60 Hz, and the turn that a busy machine gives another process.
+	Pause = 25 * time.Millisecond
+	// Silence is how long input waits for a program out of sight that shows nothing, since some never do.
+	Silence = time.Second
+	// Standing is how long old text must stay in a program that takes input and never settles. It outlasts the Horizon.
+	Standing = 400 * time.Millisecond
+	// LongestTrip bounds the round trip that is learnt, since an answer that holds work looks like a slow link.
+	LongestTrip = 2 * time.Second
+	// RelayHorizon is the Horizon of a relay's server. It covers the pause before a redraw, and none of its clocks.
+	RelayHorizon = 20 * time.Millisecond
 	// Horizon is the longest timer that is taken to be part of a reaction to input.
 	Horizon = 300 * time.Millisecond
 	// EscapeHorizon replaces it after a bare Escape, for which programs wait up to a second.
 	EscapeHorizon = 1100 * time.Millisecond
 	// RemoteEscape outlasts the half second for which tmux, readline and Node wait after Escape.
 	RemoteEscape = 550 * time.Millisecond
+	// ShortEscape outlasts the tenth of a second for which editors do, and counts once the program has answered.
+	ShortEscape = 130 * time.Millisecond
 	// LongestPoll is the longest sleep of a program that polls the terminal without ever blocking on it.
 	LongestPoll = 100 * time.Millisecond
 	// TimerSlack allows for a timer that fires late, and for the work that follows it.
@@ -57,6 +68,8 @@ const (
 	// FirstLook and LastLook bound the time between two looks at the kernel, which tells nobody when a process goes to sleep.
 	FirstLook = 40 * time.Microsecond
 	LastLook  = 25 * time.Millisecond
+	// Suspended is how late a wait must wake to know that this process was stopped. It then gets that long again.
+	Suspended = 150 * time.Millisecond
 	// FullQueue is how often a write that has no room looks up, since a cancellation or an exit does not wake it.
 	FullQueue = 20 * time.Millisecond
 	// Handover is how long a terminal waits for a Relay's reader, before it takes that to be slow and goes on without it.

@@ -142,7 +142,7 @@ func (c *Conn) Line() probe.Line {
 	return probe.Line{Unread: c.sending}
 }
 
-// Look knows only that the work is done elsewhere.
+// Look knows only that the work is done elsewhere. It names no process.
 func (c *Conn) Look(probe.Query) probe.Evidence { return probe.Evidence{Reading: true, Outside: true} }
 
 func (c *Conn) Nap(d time.Duration)   { time.Sleep(d) }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/skhost/skhost/term/internal/probe"
 	"github.com/skhost/skhost/term/internal/proc"
+	"github.com/skhost/skhost/term/key"
 	"github.com/skhost/skhost/term/timing"
 )
 
@@ -105,7 +106,11 @@ func (p *Pty) Read(buf []byte) (n int, open bool) {
 }
 
 func (p *Pty) Write(data []byte) (n int, err error) {
-	if err = p.control(func(fd int) (err error) { n, err = unix.Write(fd, data); return err }); again(err) {
+	p.Writing(data, func() int {
+		err = p.control(func(fd int) (err error) { n, err = unix.Write(fd, data); return err })
+		return n
+	})
+	if again(err) {
 		p.await(unix.POLLOUT, timing.FullQueue)
 		err = nil
 	}
@@ -145,7 +150,8 @@ func (p *Pty) Park() {
 
 func (p *Pty) Resize(cols, rows int) error {
 	return p.control(func(fd int) error {
-		return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
+		return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows),
+			Xpixel: uint16(cols * key.CellWidth), Ypixel: uint16(rows * key.CellHeight)})
 	})
 }
 

@@ -22,6 +22,10 @@ type Filter struct {
 		Mark()
 	}
 
+	// Seen is set if the echo of the last line that was submitted has been recognised, or there is none.
+	Seen bool
+
+	none     bool // the line that is being typed has no echo
 	pending  []*Line
 	line     []byte    // the output since the last LF
 	deadline time.Time // for what is held back
@@ -35,6 +39,10 @@ type Line struct {
 	verbatim []byte
 	from     int // the offset in the stream before which it cannot start
 	stage    stage
+	start    int // from, as it was at first
+	// pieces are the parts of it that came before lines of the program's own, and matched their length.
+	pieces  [][2]int
+	matched int
 
 	// For the screen, with blanks removed, since editors pad lines where they wrap.
 	onScreen    bool
@@ -66,16 +74,17 @@ const mostLines = 64
 // Type looks for the echo of text that is about to be typed, and that Enter will follow or not.
 // It continues the line of draft, if that is still looked for. It may return nil.
 func (f *Filter) Type(draft *Line, text string, enter bool, o ready.Observation, wanted bool) *Line {
-	if o.Canonical && !o.Echo {
-		f.Abandon(draft, o.Traffic.Last)
+	line := o.Reader()
+	if f.none = false; line.Canonical && !line.Echo {
+		f.Silent(draft, o.Traffic.Last)
 		return nil
 	}
 	e := draft
 	if !slices.Contains(f.pending, e) {
-		e = &Line{from: f.Stream.End()}
-		if wanted && !o.Canonical {
+		e = &Line{from: f.Stream.End(), start: f.Stream.End()}
+		if wanted && !o.Canonical || o.Relayed {
 			s := f.Emulator.Screen()
-			e.onScreen, e.drawn, e.certain = true, []byte(squeeze(s.BeforeCursor())), o.Reading && !o.Outside && !o.Hidden
+			e.onScreen, e.drawn, e.certain = true, []byte(squeeze(s.BeforeCursor())), wanted && o.Reading && !o.Unseen() && !o.Relayed
 			e.prompt, e.rightPrompt = len(e.drawn), len(squeeze(s.Line(s.Cursor.Row)))-len(e.drawn)
 		}
 		if f.pending = append(f.pending, e); len(f.pending) > mostLines {
@@ -124,6 +133,18 @@ func (f *Filter) Finish(e *Line, now time.Time) {
 func (f *Filter) Abandon(draft *Line, now time.Time) {
 	f.drop(func(e *Line) bool { return e == draft }, now)
 }
+
+// Silent stops looking for the echo of a line that has none.
+func (f *Filter) Silent(e *Line, now time.Time) {
+	f.Abandon(e, now)
+	f.none = true
+}
+
+// Begun reports whether there has been output since a line was begun. An empty line has no sign to wait for.
+func (f *Filter) Begun(e *Line) bool { return f.Stream.End() > e.start || len(e.verbatim) == 0 }
+
+// Submit notes that an Enter is being sent, whether or not its line is looked for.
+func (f *Filter) Submit() { f.Seen, f.none = f.none, false }
 
 // Due reports whether the echo of a line that was sent is still to come.
 func (f *Filter) Due() bool { return slices.ContainsFunc(f.pending, (*Line).sent) }
@@ -177,6 +198,10 @@ func (f *Filter) endLine(ending int) {
 				begun = suggesting || e.overflows(s)
 			}
 		}
+		if !found && (!e.certain || e.stage < typingEnter) {
+			found, from = e.resume(text, textEnd)
+			found = found && e.stage >= typingEnter
+		}
 		if e.stage < typingEnter {
 			// Before Enter an LF is a wrap, or ends a line of the program's own, which has to be kept.
 			if e.onScreen && !begun {
@@ -184,23 +209,47 @@ func (f *Filter) endLine(ending int) {
 			}
 			continue
 		}
-		if e.onScreen && !begun {
+		if e.onScreen && !begun && !found {
 			f.leaveScreen(e)
 		}
-		if !e.onScreen && !e.certain {
-			from = textEnd - len(e.verbatim)
-			found = from >= e.from && bytes.HasSuffix(text, e.verbatim)
-		}
 		if found {
+			for _, piece := range e.pieces {
+				if piece[1] <= from {
+					f.Stream.MarkEcho(piece[0], piece[1])
+				}
+			}
 			f.Stream.MarkEcho(from, end+ending)
 			f.Emulator.Mark() // nor is an echo fresh text for Wait
 			f.pending = f.pending[i+1:]
+			f.Seen = len(f.pending) == 0
 			for _, later := range f.pending {
-				later.from, later.onScreen, later.certain = max(later.from, end+ending), false, false
+				later.from, later.start, later.onScreen, later.certain = max(later.from, end+ending), max(later.start, end+ending), false, false
+				later.pieces, later.matched = nil, 0
 			}
 			return
 		}
 	}
+}
+
+// resume looks for the verbatim echo, or the rest of it, at the end of a line of output, and returns where that starts.
+// Failing that it notes a piece at the line's start, which a log line may have cut short.
+func (e *Line) resume(text []byte, end int) (found bool, from int) {
+	text = text[min(max(e.start-(end-len(text)), 0), len(text)):]
+	if bytes.HasSuffix(text, e.verbatim) && end-len(e.verbatim) >= e.from {
+		return true, end - len(e.verbatim)
+	}
+	// The log line may have begun as the text goes on, and then the rest is longer than it seemed.
+	if e.matched > 0 && len(text) >= len(e.verbatim)-e.matched && bytes.HasSuffix(e.verbatim, text) {
+		return true, end - len(text)
+	}
+	n, rest := 0, e.verbatim[e.matched:]
+	for n < min(len(text), len(rest)) && text[n] == rest[n] {
+		n++
+	}
+	if first := end-len(text) == e.start; n > 0 && (first || e.matched > 0) {
+		e.pieces, e.matched = append(e.pieces, [2]int{end - len(text), end - len(text) + n}), e.matched+n
+	}
+	return false, e.from
 }
 
 // hold gives up on the echoes that will not come, and holds back the output that may yet be one.
@@ -220,6 +269,8 @@ func (f *Filter) hold(midLine bool, now time.Time) {
 		case e.certain && !e.onScreen, end-e.from > lateBy+8*len(e.verbatim):
 			return true
 		case e.stage == drafted:
+		case e.pieces != nil:
+			from = min(from, e.pieces[0][0])
 		case e.onScreen:
 			from = min(from, e.from)
 		default:

@@ -11,18 +11,19 @@ import (
 // confirm takes in what an editor has made of the text, just before Enter.
 func (f *Filter) confirm(e *Line, o ready.Observation) {
 	s, end := f.Emulator.Screen(), f.Stream.End()
-	if e.certain && o.Idle() && e.from == end {
+	if e.certain && o.Idle() && e.start == end {
 		// A program that has taken the text and drawn nothing does not echo it, so a later copy is its answer.
-		e.drawn = e.drawn[:e.prompt]
+		e.drawn, f.none = e.drawn[:e.prompt], true
 		return
 	}
 	before := s.BeforeCursor()
 	if whole, _ := e.shownBy(s, before); !whole || len(e.verbatim) == 0 {
 		// Only the end of an overflowing line is compared, and the answer may end in the same way.
 		e.onScreen = !e.certain || !e.overflows(s)
+		e.certain = e.certain && e.pieces == nil && e.from == e.start // a line of the program's own has come between
 		return
 	}
-	e.row, e.rowText, e.entered, e.relayed = s.Cursor.Row, strings.TrimRight(before, " "), end, o.Relaying()
+	e.row, e.rowText, e.entered, e.relayed = s.Cursor.Row, strings.TrimRight(before, " "), end, o.Relayed || o.Unseen()
 	e.rightPrompt = max(e.rightPrompt, len(squeeze(s.Line(e.row)))-len(squeeze(before))) // a suggestion
 	// After a line that ends at the margin the cursor is on a new row already, so there may be no LF.
 	if s.Cursor.Col == 1 && e.from < end {
@@ -38,6 +39,7 @@ func (f *Filter) leaveScreen(e *Line) {
 		if e.certain = true; e.from < e.entered {
 			f.Stream.MarkEcho(e.from, e.entered)
 		}
+		f.Seen = true // it was on the screen before Enter
 	}
 }
 
@@ -45,6 +47,10 @@ func (f *Filter) leaveScreen(e *Line) {
 // text. It reports whether they show all of that, and whether they show its start.
 func (e *Line) shownBy(s *vt.Screen, last string) (whole, begun bool) {
 	shown := []byte(squeeze(last))
+	// An editor that scrolls a long line sideways shows a part of it, after a mark.
+	if len(e.verbatim)+e.prompt >= s.Cols-8 && len(shown) > 8 && bytes.ContainsAny(shown[:1], "<$") && bytes.Contains(e.drawn, shown[1:]) {
+		return bytes.HasSuffix(e.drawn, shown[1:]), true
+	}
 	for row := s.Cursor.Row; len(shown) <= len(e.drawn)+e.rightPrompt; {
 		whole = whole || bytes.HasPrefix(shown, e.drawn)
 		begun = begun || whole || bytes.HasPrefix(e.drawn, shown)

@@ -12,7 +12,7 @@ import (
 // A call is the system call in which a thread sleeps.
 type call struct {
 	number int
-	args   [6]uint64
+	args   [8]uint64 // and then the stack pointer and the program counter
 }
 
 func parseCall(line []byte) call {
@@ -31,11 +31,16 @@ func parseCall(line []byte) call {
 // blocked works out what could wake a sleeping thread.
 func (w *walk) blocked(t thread, c call) {
 	a := c.args
+	if sp, pc := a[6], a[7]; pc != 0 && (sp|pc)>>32 == 0 { // a 32-bit process numbers its calls in another way
+		w.Hidden, w.Waiter = true, t.process.Name
+		w.stateOnly(t)
+		return
+	}
 	switch c.number {
 	case unix.SYS_READ, unix.SYS_READV, unix.SYS_PREADV2, unix.SYS_SPLICE, unix.SYS_RECVFROM, unix.SYS_RECVMSG:
 		if !w.source(t, int(int32(a[0])), 0) {
 			w.stateOnly(t)
-		} else if w.ReadTimeout > 0 {
+		} else if w.Bytewise = c.number == unix.SYS_READ && a[2] == 1; w.ReadTimeout > 0 {
 			w.timer(t, w.ReadTimeout)
 		}
 	case sysPoll:
@@ -69,7 +74,7 @@ func (w *walk) blocked(t thread, c call) {
 	case unix.SYS_RT_SIGTIMEDWAIT:
 		w.timeout(t, a[2], time.Nanosecond, relative)
 	case unix.SYS_RESTART_SYSCALL, unix.SYS_IO_URING_ENTER:
-		w.Hidden = true // neither shows what it waits for
+		w.Hidden, w.Waiter = true, t.process.Name // neither shows what it waits for
 	case unix.SYS_WRITE, unix.SYS_WRITEV:
 		if link(t.process.Pid, int(int32(a[0]))) == w.tty {
 			w.run(t) // it goes on as soon as we have read

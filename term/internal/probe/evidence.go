@@ -1,29 +1,45 @@
-// Package probe asks the kernel what the processes on a terminal are doing. It
-// gathers evidence and draws no conclusion. Only Linux gives any.
+// Package probe asks the kernel what the processes on a terminal are doing. It gathers
+// evidence and draws no conclusion. Linux shows what an open process waits for. Of a
+// closed one, as all are on macOS, it shows only whether it runs, and whether it answers a knock.
 package probe
 
-import "time"
+import (
+	"bytes"
+	"sync"
+	"time"
+)
 
-// Evidence is one look at the foreground processes and their helpers.
+// Evidence is one look at the foreground processes and their helpers. Behind a local
+// relay, such as tmux, those of the terminal that it passes our input to are among them.
 type Evidence struct {
-	// Hidden is set if some of them cannot be seen into: a setuid program, a closed
-	// /proc, an unknown way of waiting, or a system other than Linux.
+	// Hidden is set if some of them are closed: a setuid program, another user's, one
+	// of another architecture, an unknown way of waiting, or a system other than Linux.
 	Hidden bool
-	// Running is set if a thread is on a processor, wants one, or waits for a disk.
+	// Running is set if a thread is on a processor, wants one, or waits for a disk, or if bytes are on their way within a relay.
 	Running bool
-	// Reading is set if a thread is asleep until the terminal has input.
+	// Reading is set if a thread is asleep until the terminal has input. Behind a relay both it and its program are.
 	Reading bool
 	// Outside is set if a thread also waits for work that is done where we cannot
-	// see it: behind a socket to another process, or on another pty.
+	// see it: behind a socket to another process, or on another tty.
 	Outside bool
 	// Timer is the longest timeout, up to the horizon, on which a thread sleeps, and Timed is that thread.
 	Timer time.Duration
 	Timed int
 	// Name is the process that explains the most: a running one, else the reader, else the newest.
 	Name string
+	// Waiter is the process that has the timer, is closed, or waits for the outside.
+	Waiter string
+	// Bytewise is set if the reader asks for one byte at a time.
+	Bytewise bool
 	// Threads counts the threads that were seen, and Turns changes whenever one of them has run.
 	Threads int
 	Turns   uint64
+
+	// Relayed is set behind a local relay. Inner is then the terminal of its program, and
+	// RelayReading says that the relay itself takes keys. Unproven is set if the kernel
+	// would not show whether that program's output has all reached the relay.
+	Relayed, RelayReading, Unproven bool
+	Inner                           Line
 }
 
 // A Query says what to look at.
@@ -31,13 +47,20 @@ type Query struct {
 	Line
 	// Horizon is the longest timeout that counts as a timer; longer ones count as none.
 	Horizon time.Duration
+	// Input changes with each input.
+	Input uint64
 }
 
 // A Probe looks at the processes of one terminal. It is safe across goroutines.
 type Probe struct {
 	leader int
 	tty    string
-	peers  peers
+
+	mu sync.Mutex // held for a look
+	memory
+
+	writing sync.Mutex
+	midLine bool // part of a canonical line may be pending
 }
 
 // New returns a probe for the session that leader leads on the terminal at the path tty.
@@ -47,6 +70,8 @@ func New(leader int, tty string) *Probe { return &Probe{leader: leader, tty: tty
 // between them unseen; where there are several it looks twice, and calls them
 // running unless none has run in between.
 func (p *Probe) Look(q Query) Evidence {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	e := p.look(q)
 	if e.Running || e.Threads <= 1 {
 		return e
@@ -54,4 +79,18 @@ func (p *Probe) Look(q Query) Evidence {
 	again := p.look(q)
 	again.Running = again.Running || again.Turns != e.Turns
 	return again
+}
+
+// Writing makes a write of input at a time when no knock can discard it.
+func (p *Probe) Writing(data []byte, write func() int) {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	if n := write(); n > 0 {
+		p.midLine = !bytes.ContainsAny(data[n-1:n], "\r\n")
+	}
+}
+
+// wantsKnock reports whether a knock could add to the evidence. In raw mode it proves nothing, since a relay reads all the time.
+func (e Evidence) wantsKnock(l Line) bool {
+	return e.Hidden && !e.Reading && !e.Running && l.Canonical && l.Unread == 0
 }

@@ -33,3 +33,8 @@ func ReadLine(master, slave int) Line {
 	}
 	return l
 }
+
+// openTTY opens a terminal without taking it over.
+func openTTY(path string) (int, error) {
+	return unix.Open(path, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+}

@@ -15,16 +15,30 @@ import (
 	"github.com/skhost/skhost/term/internal/proc"
 )
 
-// A walk is one pass over the process tree.
+// memory is what a probe keeps from one look to the next.
+type memory struct {
+	peers    peers
+	focus    focus
+	sessions map[int]*members
+	started  uint64 // the leader's Start
+}
+
+// A walk is one pass over the processes of one terminal: ours, or one that a relay keeps.
 type walk struct {
 	*Probe
+	leader int
+	tty    string
 	Query
 	Evidence
 	rank    int // of Evidence.Name
 	turns   hash.Hash64
-	counted []int    // the processes that do the foreground's work
-	sockets []uint32 // the inodes of those that they wait for
-	peeked  bool     // the memory of the current thread was read
+	seen    []int       // all the processes
+	counted []int       // those that do the foreground's work
+	sockets []socket    // what they wait for
+	masters []master    // and likewise
+	leaders []proc.Info // their children that have another terminal
+	server  bool        // the walk has gone on to a relay's server
+	peeked  bool        // the memory of the current thread was read
 	buf     []byte
 }
 
@@ -35,11 +49,20 @@ const (
 	running
 )
 
-func (p *Probe) look(q Query) Evidence {
-	w := walk{Probe: p, Query: q, turns: fnv.New64a()}
-	w.process(p.leader, false)
-	w.Turns = w.turns.Sum64()
-	w.Outside = w.Outside || !w.Running && p.peers.anyOutside(w.sockets, w.counted)
+func (p *Probe) look(q Query) Evidence { return p.walk(p.leader, p.tty, q, 0) }
+
+func (p *Probe) walk(leader int, tty string, q Query, depth int) Evidence {
+	w := walk{Probe: p, leader: leader, tty: tty, Query: q, turns: fnv.New64a()}
+	if w.process(leader, false); !w.Running {
+		w.followOrphans()
+	}
+	if !w.Running && !Closed {
+		w.followServers()
+	}
+	w.Reading = w.Reading || w.wantsKnock(q.Line) && knock(tty)
+	if w.Turns = w.turns.Sum64(); !w.Running {
+		w.followTerminals(q, depth)
+	}
 	return w.Evidence
 }
 
@@ -61,6 +84,14 @@ func (w *walk) process(pid int, parentCounts bool) {
 	info, err := proc.Stat(pid)
 	if err != nil {
 		w.fail(pid, err)
+		return
+	}
+	if w.seen = append(w.seen, pid); w.started == 0 {
+		w.started = info.Start
+	}
+	// Behind a closed relay, such as sudo, all that can be known of its program is whether that runs.
+	if info.Session == pid && pid != w.leader && info.TTY != 0 && !w.Hidden {
+		w.leaders = append(w.leaders, info)
 		return
 	}
 	counts := w.counts(info, parentCounts)
@@ -102,6 +133,8 @@ func (w *walk) counts(p proc.Info, parentCounts bool) bool {
 		return true
 	case !parentCounts || p.Session != w.leader:
 		return parentCounts
+	case Closed:
+		return false
 	}
 	out := link(p.Pid, 1)
 	return link(p.Pid, 0) != w.tty && (strings.HasPrefix(out, "pipe:") || strings.HasPrefix(out, "socket:"))
@@ -124,10 +157,14 @@ func (w *walk) thread(t thread) {
 	turns := w.turnsOf(t)
 	w.turns.Write([]byte(turns + t.dir))
 
-	line, err := w.read(t.dir, "syscall")
+	line, err := []byte(nil), error(unix.EPERM)
+	if !Closed {
+		line, err = w.read(t.dir, "syscall")
+	}
 	switch {
 	case err != nil:
 		w.fail(t.id, err)
+		w.Waiter = t.process.Name
 		w.stateOnly(t)
 	case bytes.HasPrefix(line, []byte("running")):
 		w.run(t)
@@ -161,8 +198,13 @@ func (w *walk) stateOnly(t thread) {
 
 func (w *walk) timer(t thread, d time.Duration) {
 	if d <= w.Horizon && d >= w.Timer {
-		w.Timer, w.Timed = max(d, 1), t.id
+		w.Timer, w.Timed, w.Waiter = max(d, 1), t.id, t.process.Name
 	}
+}
+
+func (w *walk) outside(pid int) {
+	info, _ := proc.Stat(pid)
+	w.Outside, w.Waiter = true, info.Name
 }
 
 func dirOf(pid int) string { return "/proc/" + strconv.Itoa(pid) + "/" }

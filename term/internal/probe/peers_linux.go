@@ -3,68 +3,94 @@ package probe
 import (
 	"encoding/binary"
 	"slices"
-	"sync"
+	"strconv"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/skhost/skhost/term/internal/proc"
 )
 
-// peers tells a socket between two of a terminal's processes, as Neovim has, from
-// one that leads elsewhere, as that of ssh or a tmux client does.
+// peers tells a socket between two of a terminal's processes, as Neovim has, from one that
+// leads to a relay's server, as a tmux client's does, and from one that leads elsewhere.
 type peers struct {
-	mu    sync.Mutex
-	known map[uint32]peer // by the inode of the near end
+	known     map[uint32]*peer // by the inode of the near end
+	ttyServer peer
+}
+
+// A socket is one that a process waits for.
+type socket struct {
+	inode uint32
+	pid   int
 }
 
 // A peer is the far end of a socket. Its inode is 0 if that is out of sight.
 type peer struct {
-	listening bool
-	inode     uint32
-	pid, fd   int // where it was last found
+	local, listening bool
+	inode            uint32
+	pid, fd          int  // where it was last found
+	searched         bool // among all processes
+	server           bool // that process keeps terminals
+	checks           int  // for that
 }
 
-func (p *peers) anyOutside(sockets []uint32, pids []int) bool {
-	if len(sockets) == 0 {
-		return false
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
+// follow returns the servers that the sockets lead to, and a process with one that leads elsewhere, or 0.
+func (p *peers) follow(sockets []socket, pids []int) (servers []int, outside int) {
 	const most = 256
 	if p.known == nil || len(p.known) > most {
-		p.known = map[uint32]peer{}
+		p.known = map[uint32]*peer{}
 	}
-	for _, inode := range sockets {
-		far, ok := p.known[inode]
-		if !ok {
-			far = askPeer(inode)
+	for _, s := range sockets {
+		far := p.known[s.inode]
+		if far == nil || far.local && !far.listening && far.inode == 0 { // it may have been accepted since
+			far = new(askPeer(s.inode))
+			p.known[s.inode] = far
 		}
-		inside := far.listening || far.inode != 0 && far.findIn(pids)
-		p.known[inode] = far
-		if !inside {
+		switch target := "socket:[" + strconv.Itoa(int(far.inode)) + "]"; {
+		case far.listening:
+		case far.inode == 0:
+			outside = s.pid
+		case far.find(target, pids):
+		case !far.findServer(target):
+			outside = s.pid
+		case !slices.Contains(servers, far.pid):
+			servers = append(servers, far.pid)
+		}
+	}
+	return servers, outside
+}
+
+// find reports whether one of the processes holds the target.
+func (p *peer) find(target string, pids []int) bool {
+	if p.pid != 0 && link(p.pid, p.fd) == target {
+		return slices.Contains(pids, p.pid)
+	}
+	for _, pid := range pids {
+		if fd := descriptor(pid, func(link string) bool { return link == target }); fd >= 0 {
+			p.pid, p.fd = pid, fd
 			return true
 		}
 	}
 	return false
 }
 
-func (p *peer) findIn(pids []int) bool {
-	holds := func(pid, fd int) bool {
-		inode, ok := socketInode(link(pid, fd))
-		return ok && inode == p.inode
+// findServer reports whether a process that keeps terminals holds the target.
+func (p *peer) findServer(target string) bool {
+	if held := p.pid != 0 && link(p.pid, p.fd) == target; !held && (!p.searched || p.pid != 0) {
+		p.pid, p.fd = holder(target, nil)
+		p.searched, p.server, p.checks = true, false, 0
 	}
-	if slices.Contains(pids, p.pid) && holds(p.pid, p.fd) {
-		return true
+	// One that is starting has no terminal yet, and one that is no relay may have many descriptors.
+	const eagerChecks = 256
+	if p.checks++; p.pid != 0 && !p.server && (p.checks < eagerChecks || p.checks%eagerChecks == 0) {
+		p.server = descriptor(p.pid, isMaster) >= 0
 	}
-	for _, pid := range pids {
-		for _, fd := range proc.Numbered(dirOf(pid) + "fd") {
-			if holds(pid, fd) {
-				p.pid, p.fd = pid, fd
-				return true
-			}
-		}
+	return p.server
+}
+
+// ttyHolder returns a process, not among pids, that has been handed the terminal, or 0.
+func (p *peers) ttyHolder(tty string, pids []int) int {
+	if s := &p.ttyServer; s.pid == 0 || link(s.pid, s.fd) != tty {
+		s.pid, s.fd = holder(tty, pids)
 	}
-	return false
+	return p.ttyServer.pid
 }
 
 // askPeer asks sock_diag(7) about one Unix socket. Any other socket, and any failure, is out of sight.
@@ -97,7 +123,7 @@ func askPeer(inode uint32) peer {
 	if err != nil || n < header+reply || order.Uint16(data[4:]) != unix.SOCK_DIAG_BY_FAMILY {
 		return peer{}
 	}
-	far := peer{listening: data[header+2] == listening}
+	far := peer{local: true, listening: data[header+2] == listening}
 	if attribute := data[header+reply : n]; len(attribute) >= 8 && order.Uint16(attribute[2:]) == peerAttribute {
 		far.inode = order.Uint32(attribute[4:])
 	}

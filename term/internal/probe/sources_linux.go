@@ -25,10 +25,14 @@ func (w *walk) source(t thread, fd, depth int) bool {
 		w.name(t.process, reading)
 		return true
 	case isSocket:
-		w.sockets = append(w.sockets, inode)
-	case strings.HasSuffix(target, "/ptmx"):
-		// The kernel carries bytes across a pty in a worker of its own, which no look can see.
-		w.Outside = true
+		w.sockets = append(w.sockets, socket{inode, t.process.Pid})
+	case isMaster(target):
+		_, index, _ := strings.Cut(w.fdinfo(t, fd), "tty-index:")
+		m := master{t.process.Pid, fd, -1}
+		_, _ = fmt.Sscan(index, &m.index) // without one, it leads outside
+		w.masters = append(w.masters, m)
+	case !w.server && (strings.HasPrefix(target, "/dev/pts/") || strings.HasPrefix(target, "/dev/tty") || strings.HasPrefix(target, "/dev/rfcomm")):
+		w.outside(t.process.Pid)
 	case target == "anon_inode:[eventpoll]":
 		w.epollSet(t, fd, depth+1)
 	case target == "anon_inode:[timerfd]":

@@ -71,7 +71,7 @@ func Stat(pid int) (Info, error) {
 		info.State = 'Z'
 		return info, nil
 	}
-	info.hasTerminal = k.Eproc.Tdev != -1
+	info.TTY = max(int(k.Eproc.Tdev), 0)
 	info.id, info.forkedBy = uniqueIDs(pid)
 	info.Session, err = unix.Getsid(pid)
 	return info, err

@@ -117,8 +117,8 @@ func Stat(pid int) (Info, error) {
 	}
 	return Info{
 		Pid: pid, Name: string(data[open+1 : shut]), State: f[0][0],
-		Parent: atoi(f[1]), Group: atoi(f[2]), Session: atoi(f[3]), hasTerminal: atoi(f[4]) != 0,
-		Threads: atoi(f[17]), Start: uint64(atoi(f[19])), thread: atoi(f[35]) == -1,
+		Parent: atoi(f[1]), Group: atoi(f[2]), Session: atoi(f[3]), TTY: atoi(f[4]), Foreground: atoi(f[5]),
+		Threads: atoi(f[17]), Start: uint64(atoi(f[19])), Thread: atoi(f[35]) == -1,
 	}, nil
 }
 
@@ -139,7 +139,8 @@ func environ(pid int) []byte {
 	return nil
 }
 
-func lastPid() int {
+// LastPid returns the pid that was given out last, or 0.
+func LastPid() int {
 	data, _ := ReadFile("/proc/sys/kernel/ns_last_pid", nil)
 	return atoi(bytes.TrimSpace(data))
 }
@@ -152,7 +153,7 @@ func (c *Child) candidates() iter.Seq[int] {
 		few   = 256
 	)
 	return func(yield func(int) bool) {
-		from, last := c.Pid, lastPid()
+		from, last := c.Pid, LastPid()
 		var listed []int
 		if time.Since(c.born) > young || last < from || last > from+few {
 			from, listed = last, Numbered("/proc")
@@ -161,7 +162,7 @@ func (c *Child) candidates() iter.Seq[int] {
 					return
 				}
 			}
-			last = lastPid()
+			last = LastPid()
 		}
 		// A process may fork and exit between being listed and being read, so catch up with those.
 		for round := 0; round < 4 && last > from; round++ {
@@ -170,7 +171,7 @@ func (c *Child) candidates() iter.Seq[int] {
 					return
 				}
 			}
-			from, last = last, lastPid()
+			from, last = last, LastPid()
 		}
 	}
 }

@@ -25,7 +25,7 @@ func (c *Child) withoutServices(all []Info) []Info {
 			case spared[p.Pid] || p.Session == c.session:
 				continue
 			case spared[p.Parent] || c.sparedSessions[p.Session]:
-			case first && !p.hasTerminal && mayListen(p.Pid) && p.alive():
+			case first && p.TTY == 0 && mayListen(p.Pid) && p.alive():
 				c.spare(p)
 			default:
 				continue

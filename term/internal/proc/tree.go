@@ -19,8 +19,8 @@ type Info struct {
 	State                       byte // as ps shows it; on macOS only 'Z' is told apart
 	Threads                     int
 	Start                       uint64 // with Pid, tells one process from every other
-	thread                      bool   // not the first thread of its process
-	hasTerminal                 bool
+	Thread                      bool   // not the first thread of its process
+	TTY, Foreground             int    // its terminal as a device number or 0, and on Linux the foreground group there
 	id, forkedBy                uint64 // on macOS, numbers that outlast the parent; else 0
 }
 
@@ -45,7 +45,7 @@ func (c *Child) descendants(justReaped bool) []Info {
 		if _, other := leaders.Load(session); other && session != c.Pid {
 			continue
 		}
-		if info, err := Stat(pid); err == nil && info.Start >= c.since && !info.thread && !info.Dead() {
+		if info, err := Stat(pid); err == nil && info.Start >= c.since && !info.Thread && !info.Dead() {
 			suspects = append(suspects, info)
 		}
 	}

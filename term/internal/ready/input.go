@@ -3,6 +3,7 @@ package ready
 import (
 	"time"
 
+	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/timing"
 )
 
@@ -11,8 +12,11 @@ import (
 type Input struct {
 	*Typist
 	Deadline time.Time
+	// Chord is set for a key that is no text. A relay may have a use for it, whatever its program is doing.
+	Chord bool
 
-	escape  Settle
+	began   time.Time
+	settle  Settle
 	reading time.Time // since when a thread has been waiting for input
 	sleeper int       // the thread that seems to poll, and since when
 	slept   time.Time
@@ -20,15 +24,20 @@ type Input struct {
 
 // Step reports whether the input may go now.
 func (in *Input) Step(o Observation, now time.Time) bool {
-	if in.queued && o.Unread == 0 {
-		in.Ahead, in.queued = false, false
+	if in.began.IsZero() {
+		in.began = now
+	}
+	if in.queued && o.Unread+o.Inner.Unread == 0 {
+		if in.Ahead, in.queued = false, false; o.Hidden && now.Sub(o.Traffic.InputAt) < timing.Quiet {
+			in.deaf = o.Foreground
+		}
 	}
 	switch wanted := o.Over || in.wanted(o, now); {
 	case wanted:
-		if in.Ahead, in.queued = false, false; o.Canonical && o.Idle() {
+		if in.Ahead, in.queued = false, false; o.Canonical && o.Idle() && !o.Relayed {
 			in.Editing = &o
 		}
-	case in.Ahead && !o.Reading, !now.Before(in.Deadline):
+	case in.Ahead && (!o.Reading || o.Unseen()), !now.Before(in.Deadline), in.Chord && o.RelayReading && !o.Reading && now.Sub(in.began) >= timing.Silence:
 		in.Ahead = true
 	default:
 		return false
@@ -37,31 +46,29 @@ func (in *Input) Step(o Observation, now time.Time) bool {
 }
 
 func (in *Input) wanted(o Observation, now time.Time) bool {
-	if o.Unread > 0 {
-		return false
+	t := o.Traffic
+	if o.Reading && in.reading.IsZero() {
+		in.reading = now
 	}
-	// What follows too soon on Escape is taken for one sequence with it.
-	if now.Sub(o.Traffic.EscapeAt) < timing.EscapeHorizon && !o.Canonical && o.Traffic.Settled != o.Traffic.Count {
-		in.escape.weak = timing.RemoteEscape
-		return in.escape.Step(o, now) != ""
-	}
+	settled := t.Settled == t.Count && o.Calm() || in.settle.Step(o, now) != ""
 	switch {
-	case o.Relaying() && !in.remoteWants(o, now):
+	case o.Unread+o.Inner.Unread > 0:
 		return false
-	case o.Reading:
-		if in.reading.IsZero() {
-			in.reading = now
-		}
-		return o.Calm() || now.Sub(in.reading) >= timing.ReaderGrace
-	case !o.Calm():
-		return false
-	case o.Relaying():
+	case settled && (t.Typed || t.Answered() || !o.Unseen()):
+		in.promptless = in.promptless && o.Commands.Waiting()
 		return true
-	case o.Hidden && (in.midLine || !o.Canonical && o.prompting()):
-		return now.Sub(o.Traffic.Last) >= timing.KeyGap
-	case o.Hidden:
-		return in.still(o, now)
-	case !o.polling():
+	case t.Escaped && !o.Reader().Canonical && t.Horizon(now) == timing.EscapeHorizon:
+		// What follows too soon on Escape is taken for one sequence with it. A program that has drawn and stopped has made up its mind.
+		waited := now.Sub(t.InputAt) - t.RoundTrip
+		return o.Unseen() && (waited >= timing.RemoteEscape || waited >= timing.ShortEscape && t.Answered() && now.Sub(t.Last) >= o.pause())
+	case o.Unseen():
+		return in.unseenWants(o, now)
+	case o.Reading && t.Entered && !o.Reader().Canonical:
+		// Enter may have set a short timer going, before which keys are lost. One that never settles gets the longest.
+		return now.Sub(in.reading) >= timing.Horizon || now.Sub(t.InputAt) >= timing.Horizon && t.Typed && o.Calm()
+	case o.Reading:
+		return o.Calm() || now.Sub(in.reading) >= timing.ReaderGrace
+	case !o.Calm() || !o.polling():
 		return false
 	case o.Timed != in.sleeper:
 		in.sleeper, in.slept = o.Timed, now
@@ -71,27 +78,47 @@ func (in *Input) wanted(o Observation, now time.Time) bool {
 	return o.Timed == in.poller
 }
 
-// remoteWants judges the program behind a relay, which takes input whether or not that
-// program does. A line that overtakes its prompt is echoed twice, or flushed.
-func (in *Input) remoteWants(o Observation, now time.Time) bool {
-	switch {
-	case o.Canonical: // the relay is only a program with a socket
-		return true
-	case in.midLine:
-		return o.Traffic.Answered() || now.Sub(o.Traffic.Last) >= timing.KeyGap
-	case o.prompting():
-		in.promptless = false
-	case in.promptless, o.Traffic.Settled == o.Traffic.Count:
-	case in.still(o, now), !now.Before(in.Deadline):
-		in.promptless = true
-	default:
+// unseenWants judges a program that takes input whether or not it wants any. A line
+// that overtakes its prompt is echoed twice, or flushed.
+func (in *Input) unseenWants(o Observation, now time.Time) bool {
+	t, raw := o.Traffic, !o.Reader().Canonical
+	still, waited := now.Sub(t.Last), now.Sub(t.InputAt)
+	awake := o.Running && now.Sub(in.began) < timing.ReaderGrace
+	switch back := o.Return(now); {
+	case !raw && !o.Reading && o.Foreground != in.deaf && t.Entered:
+		return false // it has to answer the knock, or settle at a prompt
+	case awake, o.Running && t.Entered:
 		return false
+	case !raw:
+		return true
+	case !t.Entered && !o.Outside && !o.Carried():
+		return true
+	case !t.Entered:
+		return t.Answered() || still >= timing.KeyGap
+	case !t.Typed && !t.Answered():
+		return waited >= timing.Silence || !o.Outside && !o.Carried() && now.Sub(in.began) >= timing.Quiet
+	case !t.Typed:
+		return prompt.At(o.Screen) || waited >= timing.Silence && prompt.FullScreen(o.Screen)
+	case back == prompt.Back && prompt.At(o.Screen) && t.answeredFromAfar(now) && !o.EchoDue:
+		in.promptless = false
+		return true
+	case back != prompt.Away || !o.Commands.Waiting():
+		in.promptless = false
+		return o.Carried() && t.answeredFromAfar(now) && still >= o.pause() || waited >= timing.Horizon+t.noAnswer() && prompt.FullScreen(o.Screen)
+	case in.promptless:
+		return t.Answered() || still >= timing.KeyGap
 	}
-	return true
+	// The command may be reading, as cat does. Lines keep until they are read, but a program that is starting may flush keys.
+	need := timing.Quiet
+	if in.Chord {
+		need = timing.Silence
+	}
+	in.promptless = still >= need && (t.answeredFromAfar(now) || waited >= t.noAnswer())
+	return in.promptless
 }
 
-// still reports whether a program has been so for the quiet window. One that has
-// neither written nor been typed at is taken to be starting.
-func (in *Input) still(o Observation, now time.Time) bool {
-	return now.Sub(o.Traffic.Last) >= timing.Quiet && (o.Traffic.Answered() || !in.at.IsZero())
-}
+// Unasked reports whether the last input went to a program that had not shown that it wanted any.
+func (t *Typist) Unasked() bool { return t.Ahead || t.promptless }
+
+// Prompted notes that the program has shown that it does.
+func (t *Typist) Prompted() { t.Ahead, t.promptless = false, false }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term/internal/probe"
+	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/timing"
 	"github.com/skhost/skhost/term/vt"
 )
@@ -14,8 +15,11 @@ import (
 type Observation struct {
 	probe.Evidence
 	probe.Line
-	Traffic Traffic
-	Screen  *vt.Screen
+	Traffic  Traffic
+	Commands prompt.Commands
+	Draft    prompt.Draft
+	Scrolled int64 // how many rows have left the screen
+	Screen   *vt.Screen
 	// Moving is set if bytes moved during the look, are about to, or are part of an unfinished update.
 	Moving   bool
 	EchoDue  bool // the echo of a line that was sent is still to come
@@ -23,44 +27,55 @@ type Observation struct {
 	Over     bool // the program has exited, or the terminal is closed
 }
 
-// Traffic is the history of a terminal that the deciders reason with.
-type Traffic struct {
-	Count    uint64        // of reads and inputs
-	Last     time.Time     // of either
-	Input    uint64        // Count at the last input
-	Settled  uint64        // Count when the program last settled
-	Tick     time.Duration // the longest timer that it had then, if it was not idle
-	EscapeAt time.Time     // when the last input was sent, if it ended in a bare Escape
-}
-
-// Answered reports whether there has been output since the last input.
-func (t Traffic) Answered() bool { return t.Count > t.Input }
-
-// Horizon returns the longest timer that counts now.
-func (t Traffic) Horizon(now time.Time) time.Duration {
-	if now.Sub(t.EscapeAt) < timing.EscapeHorizon {
-		return timing.EscapeHorizon
+// Reader returns the settings of the terminal that the program itself is on.
+func (o Observation) Reader() probe.Line {
+	if o.Relayed {
+		return o.Inner
 	}
-	return timing.Horizon
+	return o.Line
 }
 
 // Calm reports whether nothing is happening at this instant.
-func (o Observation) Calm() bool { return !o.Moving && !o.Running && o.Unread == 0 }
+func (o Observation) Calm() bool { return !o.Moving && !o.Running && o.Unread+o.Inner.Unread == 0 }
 
 // Idle reports whether the kernel proves that only input can make the program go on.
-func (o Observation) Idle() bool {
-	return o.Calm() && o.Reading && !o.Hidden && !o.Outside && o.Timer == 0
+func (o Observation) Idle() bool { return o.Waiting() && !o.Hidden && !o.Unproven && o.Timer == 0 }
+
+// Waiting reports whether the kernel shows the program itself to be waiting for input.
+func (o Observation) Waiting() bool { return o.Calm() && o.Reading && !o.Unseen() }
+
+// Unseen reports whether only the bytes can show what the program is doing. It is behind
+// a relay whose work is done elsewhere, as with ssh, or is closed and could be such a relay.
+func (o Observation) Unseen() bool {
+	raw := !o.Reader().Canonical
+	return o.Outside && (o.Reading || raw) || o.Hidden && (raw || !o.Reading)
 }
 
-// Relaying reports whether the terminal is served by something out of sight, as with ssh or a tmux client.
-func (o Observation) Relaying() bool { return o.Outside && (o.Reading || !o.Canonical) }
-
-// prompting reports whether the answer to the last input has left the cursor in the middle of a row, as a prompt does.
-func (o Observation) prompting() bool {
-	return o.Traffic.Answered() && !o.EchoDue && o.Screen.Cursor.Col > 1
+// Carried reports whether the terminal is known to be served by a program that only passes bytes on.
+func (o Observation) Carried() bool {
+	return o.Unseen() && (o.Threads == 0 || prompt.KindOf(o.Name) == prompt.ACarrier)
 }
+
+// Return judges whether the program has come back from the lines that were typed.
+func (o Observation) Return(now time.Time) prompt.Return {
+	switch {
+	case len(o.Commands.Lines) == 0, o.Waiting():
+		return prompt.Back
+	case !o.Unseen(), o.EchoDue, o.Traffic.Entered && !o.Traffic.answeredFromAfar(now):
+		return prompt.Away
+	}
+	return o.Commands.Judge(o.Screen, o.Foreground, !o.Canonical && !o.Carried())
+}
+
+// Returned reports whether the program is back for good, and not just between two lines that were typed ahead.
+func (o Observation) Returned(now time.Time) bool {
+	return (o.Waiting() || o.Calm() && now.Sub(o.Traffic.Last) >= o.pause()) && o.Return(now) == prompt.Back
+}
+
+// pause is the gap after which an answer from out of sight is taken to be whole.
+func (o Observation) pause() time.Duration { return timing.Pause + o.Traffic.RoundTrip/8 }
 
 // polling reports whether the program may be taking input between short sleeps, as games do.
 func (o Observation) polling() bool {
-	return !o.Reading && !o.Canonical && o.Timer > 0 && o.Timer <= timing.LongestPoll
+	return !o.Reading && !o.Reader().Canonical && o.Timer > 0 && o.Timer <= timing.LongestPoll
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/timing"
 	"github.com/skhost/skhost/term/vt"
 )
@@ -24,13 +25,13 @@ type Settle struct {
 	Quiet time.Duration // stillness that counts even for a busy program, or 0
 	// Changes lists the rows that differ between two screens, if some of them do not matter.
 	Changes func(a, b *vt.Screen) []int
-	weak    time.Duration // stillness that counts without proof, if that is more than the default
 
 	screen  *vt.Screen
 	input   uint64
 	changed time.Time // the last change of the screen, or input
 	rows    []int     // the rows that changed in the latest changes
 	calm    time.Time // the first calm look after that, or zero
+	worked  bool      // some look was not calm
 
 	longest    time.Duration // of all the timers seen
 	timer      time.Duration // the one that is being waited out
@@ -50,23 +51,33 @@ func (s *Settle) Step(o Observation, now time.Time) Grounds {
 	case s.Quiet > 0 && now.Sub(s.changed) >= s.Quiet && !o.Updating:
 		return Quiet
 	case !o.Calm():
+		s.worked = true
 		return ""
 	}
 	if s.calm.IsZero() {
-		s.calm = now
+		if s.calm = now; !s.worked && o.Unseen() {
+			s.calm = s.changed
+		}
 	}
 	window, again := timing.Quiet, o.Traffic.Settled == o.Traffic.Count
-	switch {
-	case o.Hidden, o.Relaying():
-		window = max(window, s.weak)
-	case o.Reading:
-		// A timer is pending. If it is a one-off, the program will be idle once it has fired.
+	if o.Reading && o.Timer > 0 && !o.Carried() {
+		// If the timer is a one-off, the program will be idle once it has fired.
 		// If it is a ticker, a program that has begun to answer finishes by the next tick.
 		if s.followTimer(o, now); !again && (now.Sub(s.timerSeen) < s.timer+timing.TimerSlack || o.Turns == s.timerTurns) {
 			return ""
 		}
+	}
+	switch {
+	case o.Unseen():
+		var possible bool
+		if window, possible = unseenWindow(o, now); !possible {
+			return ""
+		}
+	case o.Reading && o.Timer == 0: // it is closed, so its timers do not show
+		window = timing.Pause
+	case o.Reading:
 		if o.Traffic.Answered() {
-			window = 3 * timing.TimerSlack
+			window = timing.Pause
 		}
 	case o.polling() && (o.Timed == s.poller || again):
 	default:
@@ -77,6 +88,27 @@ func (s *Settle) Step(o Observation, now time.Time) Grounds {
 		return Quiet
 	}
 	return ""
+}
+
+// unseenWindow returns how long a program that only its bytes show has to be still, if any stillness will do.
+func unseenWindow(o Observation, now time.Time) (window time.Duration, possible bool) {
+	t, back := o.Traffic, o.Return(now)
+	waited, answered := now.Sub(t.InputAt), t.answeredFromAfar(now)
+	switch {
+	case o.Commands.Waiting() && back == prompt.Away:
+		return 0, false
+	case o.Reader().Canonical && !o.Reading: // it did not answer the knock
+		return timing.Quiet, prompt.At(o.Screen)
+	case !answered && t.Escaped:
+		return timing.Quiet, waited >= timing.RemoteEscape+t.RoundTrip
+	case !answered:
+		return timing.Quiet, waited >= t.noAnswer()
+	case o.Outside && !o.Carried(): // a program of its own may be waiting for a server
+		return timing.Quiet, true
+	case t.Escaped, !t.Typed, t.Entered && (back != prompt.Back || !prompt.At(o.Screen)):
+		return timing.Quiet, true
+	}
+	return o.pause(), true
 }
 
 // Remember notes in a terminal's traffic that the program was found settled.
@@ -123,7 +155,11 @@ func (s *Settle) follow(o Observation, now time.Time) {
 }
 
 // Advice says what to do about a program that did not settle.
-func (s *Settle) Advice(now time.Time) string {
+func (s *Settle) Advice(o Observation, now time.Time) string {
+	if o.Unseen() && o.Commands.Waiting() && o.Return(now) == prompt.Away {
+		return "No prompt has come since the last line, and nothing else can show that the program is back. " +
+			"If it shows none, give a quiet window, or wait for its text."
+	}
 	if len(s.rows) == 0 || now.Sub(s.changed) > max(timing.Horizon+timing.Quiet, s.Quiet) {
 		return "The screen is still. To take that as settled while the program is busy, give a quiet window."
 	}

@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term/internal/probe"
+	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/timing"
+	"github.com/skhost/skhost/term/vt"
 )
 
 // A Typist is what one input leaves for the next to know.
@@ -15,18 +17,20 @@ type Typist struct {
 	// Editing is the look that found the program waiting for the canonical line that is being typed.
 	Editing *Observation
 
-	column     int       // bytes since the last line end, which canonical mode limits
-	midLine    bool      // the last input did not end a line, so it started nothing slow
-	promptless bool      // the program behind a relay has taken a line without showing a prompt
-	poller     int       // the thread that was found to poll the terminal
-	at         time.Time // of the last input
+	column     int  // bytes since the last line end, which canonical mode limits
+	promptless bool // a program out of sight has taken a line without showing a prompt
+	poller     int  // the thread that was found to poll the terminal
+	// echoes says of each prompt out of sight whether text that is typed there is echoed.
+	echoes  map[string]bool
+	echoing bool // at one of them it is
+	deaf    int  // the foreground group that was found to read without answering a knock
 }
 
 // lineEnds are the bytes after which canonical mode's line is empty again.
 const lineEnds = "\r\n\x03\x04\x15\x1a\x1c"
 
 // Sent notes bytes that went to a terminal with those settings.
-func (t *Typist) Sent(data []byte, line probe.Line, now time.Time) {
+func (t *Typist) Sent(data []byte, line probe.Line) {
 	end := bytes.LastIndexAny(data, lineEnds)
 	if t.column += len(data); end >= 0 {
 		t.column, t.Editing = len(data)-end-1, nil
@@ -35,7 +39,6 @@ func (t *Typist) Sent(data []byte, line probe.Line, now time.Time) {
 		t.column = 0
 	}
 	t.column = min(t.column, probe.LongestLine)
-	t.midLine, t.at = end != len(data)-1, now
 	t.queued = t.Ahead && (t.queued || end >= 0 || !line.Canonical)
 }
 
@@ -53,15 +56,56 @@ func (t *Typist) Overflow(data []byte) int {
 
 // MayInterrupt does not ask that the program want input. It only keeps an interrupt from overtaking
 // a command that was typed just now, which the kernel would then flush or the shell would not have started.
-func (t *Typist) MayInterrupt(o Observation, now time.Time) bool {
-	unseen := !t.midLine && (o.Hidden || o.Relaying()) // nothing shows when it has started
-	return o.Over || now.Sub(t.at) >= timing.HeadStart || !o.Running && !o.Moving && !unseen
+func MayInterrupt(o Observation, now time.Time) bool {
+	if now.Sub(o.Traffic.InputAt) >= timing.HeadStart || !o.Traffic.Typed {
+		return true
+	}
+	return !o.Running && !o.Moving && (!o.Traffic.Entered || !o.Unseen()) // out of sight, nothing shows when it has started
 }
 
 // ChordGap returns how much longer a chord has to wait, so that a relay does not take it for part of a paste.
 func ChordGap(o Observation, now time.Time) time.Duration {
-	if o.Relaying() && !o.Canonical {
+	if (o.Relayed || o.Unseen()) && !o.Canonical {
 		return timing.PasteGap - now.Sub(o.Traffic.Last)
 	}
 	return 0
+}
+
+// mostKeys is the longest text that is typed a key at a time. No person types more.
+const mostKeys = 4096
+
+// KeyByKey reports whether a program could tell text in one write from text that is typed, and might take it for a paste.
+func (t *Typist) KeyByKey(text string, o Observation) bool {
+	kind := prompt.KindOf(o.Name)
+	switch {
+	case t.Ahead, len(text) > mostKeys, o.Reader().Canonical, o.Bytewise, kind == prompt.AShell:
+		return false
+	case o.Carried(), o.Outside:
+		return prompt.FullScreen(o.Screen) || !o.Carried() && !prompt.At(o.Screen) && !o.Commands.Waiting()
+	}
+	return true
+}
+
+// Echoes reports whether text that is typed on a line which began on that screen is echoed, if that is
+// known. Otherwise it returns how long to wait for the first sign of it. Tell Learn what came of that.
+func (t *Typist) Echoes(from *vt.Screen, o Observation) (echoes bool, unknown time.Duration) {
+	if !o.Unseen() || prompt.FullScreen(from) || o.Reader().Canonical {
+		return true, 0
+	}
+	if echoes, known := t.echoes[from.BeforeCursor()]; known {
+		return echoes, 0
+	}
+	if o.Commands.Prompted() { // a device echoes type-ahead only when it gets to it
+		return t.echoing, 0
+	}
+	return false, o.Traffic.noAnswer()
+}
+
+// Learn notes whether such text was echoed.
+func (t *Typist) Learn(from *vt.Screen, echoed bool) {
+	const most = 64
+	if t.echoes == nil || len(t.echoes) >= most {
+		t.echoes = map[string]bool{}
+	}
+	t.echoes[from.BeforeCursor()], t.echoing = echoed, t.echoing || echoed
 }

@@ -65,8 +65,11 @@ func (r *Reader) Read(raw bool) []byte {
 	return data
 }
 
-// Final returns what is unread with each line as it finally reads, and leaves it unread.
-func (r *Reader) Final() string { return r.buf.final(r.from(), r.buf.stop(false), false) }
+// Final returns what is unread, less that many bytes at its end, with each line as it finally reads, and leaves it unread.
+func (r *Reader) Final(less int) string {
+	p := r.from()
+	return r.buf.final(p, max(min(r.buf.stop(false), r.buf.end-less), p.pos), false)
+}
 
 // Discard drops all that is unread.
 func (r *Reader) Discard() { r.move(r.buf.skip(r.from(), r.buf.end)) }

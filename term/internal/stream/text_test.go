@@ -119,7 +119,7 @@ func TestFinalLeavesOutTheEcho(t *testing.T) {
 	r.Discard()
 	b.Append([]byte("lx\bs\r\n1%\rdone\r\n"))
 	b.MarkEcho(2, 8)
-	if got := r.Final(); got != "done\n" {
+	if got := r.Final(0); got != "done\n" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -1,0 +1,211 @@
+package prompt
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skhost/skhost/term/vt"
+)
+
+// Return says whether a program has come back from a line, as far as its output shows.
+type Return int
+
+// The degrees.
+const (
+	Away   Return = iota // nothing shows it
+	Likely               // something like a prompt, or a full-screen program, has come
+	Back                 // a prompt that is known has come, or no line is under way
+)
+
+// Commands follows the lines that were submitted and are not over. It is a value: a copy
+// stays as it was. The zero value has none.
+type Commands struct {
+	Lines []string // their texts, oldest first; text that is not known is ""
+	// waived is set once they no longer keep the program from settling. Their echoes are still no answer.
+	waived bool
+
+	known      []string   // the prompts at which lines were typed, the latest last
+	prompted   bool       // the first of Lines was typed at one
+	ahead      int        // how many followed it while the program was away
+	from       *vt.Screen // at the first
+	foreground int        // likewise
+	editor     bool       // a line editor has begun a line since the last
+}
+
+const mostLines, mostPrompts = 64, 8
+
+// Submit notes a line that began on the screen from, and whose Enter is being sent.
+// With unprompted, text that is typed at no prompt is a command too.
+func (c *Commands) Submit(text string, from *vt.Screen, foreground int, unprompted bool) {
+	if c.editor = false; c.Waiting() && c.prompted {
+		c.Lines, c.ahead = append(slices.Clip(c.Lines[max(len(c.Lines)-mostLines, 0):]), text), c.ahead+1
+		return
+	}
+	earlier, prompt := c.Lines, from.BeforeCursor()
+	*c = Commands{known: c.known, from: from, foreground: foreground, prompted: At(from)}
+	switch {
+	case c.prompted:
+		known := slices.DeleteFunc(slices.Clone(c.known), func(p string) bool { return p == prompt })
+		c.Lines, c.known = []string{text}, append(known[max(len(known)-mostPrompts, 0):], prompt)
+	case unprompted && text != "" && !FullScreen(from):
+		c.Lines = append(slices.Clip(earlier[max(len(earlier)-mostLines, 0):]), text)
+	}
+}
+
+// Output notes a read. Line editors turn bracketed paste on as they begin a line.
+func (c *Commands) Output(p []byte) {
+	c.editor = c.editor || len(c.Lines) > 0 && bytes.Contains(p, []byte("\x1b[?2004h"))
+}
+
+// Interrupt notes a key that ends a command or its input, after which lines and prompts no longer pair up.
+func (c *Commands) Interrupt() { c.ahead = 0 }
+
+// Waiting reports whether a line keeps the program from settling.
+func (c Commands) Waiting() bool { return len(c.Lines) > 0 && !c.waived }
+
+// Prompted reports whether that line was typed at a prompt.
+func (c Commands) Prompted() bool { return c.Waiting() && c.prompted }
+
+// Ahead reports whether lines were typed while the program was away.
+func (c Commands) Ahead() bool { return c.ahead > 0 }
+
+// Editing reports whether a line editor has begun a line since the last, and has none to take that was typed ahead.
+func (c Commands) Editing() bool { return c.editor && c.ahead == 0 }
+
+// End notes how surely the lines are over.
+func (c *Commands) End(r Return) {
+	if c.waived = true; r == Back {
+		*c = Commands{known: c.known}
+	}
+}
+
+// Judge looks at a screen that has had time to show the last Enter. newcomer is set if a
+// program other than a relay is reading the terminal, in that foreground group.
+func (c Commands) Judge(s *vt.Screen, foreground int, newcomer bool) Return {
+	if len(c.Lines) == 0 {
+		return Back
+	}
+	row := s.BeforeCursor()
+	if above := aboveLogLines(s); above < s.Cursor.Row {
+		if i := slices.IndexFunc(c.known, func(p string) bool { return strings.TrimRight(p, " ") == s.Line(above) }); i >= 0 {
+			row = c.known[i]
+		}
+	}
+	switch prompt := c.promptIn(row); {
+	case c.echoes(row, prompt):
+		return Away
+	case s.Alt && !c.from.Alt:
+		return Likely
+	case c.editor && s.Modes.Paste && At(s), s.Shell.Commands > c.from.Shell.Commands+c.ahead:
+		return Back
+	case prompt != "" && c.ahead > 0 && !c.caughtUp(s, prompt):
+		return Away
+	case prompt != "" && (s.Modes.Paste || !c.from.Modes.Paste):
+		return Back
+	case prompt != "", asks(row), newcomer && foreground != c.foreground, c.interactive(s):
+		return Likely
+	case !c.prompted && hasFreshText(s):
+		return Likely
+	}
+	return Away
+}
+
+// promptIn returns the start of a row if that is a known prompt, or differs from one only in its middle.
+func (c Commands) promptIn(row string) string {
+	for _, p := range slices.Backward(c.known) {
+		if strings.HasPrefix(row, p) && (row == p || Shell(p)) {
+			return p
+		}
+		if Shell(p) && Shell(row) && len(p) > 3 && strings.HasPrefix(row, p[:2]) && strings.HasSuffix(p, " ") == strings.HasSuffix(row, " ") {
+			return row
+		}
+	}
+	return ""
+}
+
+// echoes reports whether a row is one of the lines, or the start of one after its prompt.
+func (c Commands) echoes(row, prompt string) bool {
+	typed := row[len(prompt):]
+	return typed != "" && slices.ContainsFunc(c.Lines, func(line string) bool {
+		return prompt != "" && (line == "" || strings.HasPrefix(line, typed)) || line != "" && typed == line
+	})
+}
+
+// caughtUp reports whether each line that was typed ahead has had its prompt. A shell
+// without a line editor shows one and goes straight on to the next line.
+func (c Commands) caughtUp(s *vt.Screen, prompt string) bool {
+	flat := s.Flatten(vt.Region{})
+	text := string(flat.Text[:max(flat.Cursor, 0)])
+	at := max(strings.LastIndex(text, c.Lines[len(c.Lines)-1]+"\n"), 0)
+	before := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
+	return asks(before) || strings.Count(text[at:], prompt) > c.ahead
+}
+
+// interactive reports whether a program has taken the screen over without leaving the primary one, or within a multiplexer.
+func (c Commands) interactive(s *vt.Screen) bool {
+	was, is := c.from.Modes, s.Modes
+	return is.AppCursor && !was.AppCursor || is.Mouse != was.Mouse && is.Mouse != 0 || !s.Cursor.Visible || textBelow(s, 2)
+}
+
+// At reports whether the cursor is at what may be a prompt. On the alternate screen, where
+// editors are, only a shell's counts.
+func At(s *vt.Screen) bool {
+	row := s.BeforeCursor()
+	if s.Alt {
+		return s.Cursor.Visible && Shell(row) && strings.HasSuffix(row, " ") && !textBelow(s, 2)
+	}
+	return s.Cursor.Visible && (asks(row) || strings.TrimSpace(row) != "" && strings.HasSuffix(row, " "))
+}
+
+// FullScreen reports whether a program takes single keys, to judge by its screen.
+func FullScreen(s *vt.Screen) bool { return (s.Alt || !s.Cursor.Visible) && !At(s) }
+
+// Shell reports whether text ends as the prompt of a shell, a REPL or a device does.
+func Shell(text string) bool {
+	sign, rest := lastSign(text)
+	switch before, _ := utf8.DecodeLastRuneInString(rest); sign {
+	case '%': // and not a percentage
+		return strings.HasSuffix(text, " ") && (before < '0' || before > '9')
+	case '#', '>': // and not a progress bar
+		return !strings.HasSuffix(rest, "##") && !strings.HasSuffix(rest, "==")
+	}
+	return strings.ContainsRune("$❯➜λ»", sign)
+}
+
+// asks reports whether text ends as a prompt or a question does.
+func asks(text string) bool {
+	sign, _ := lastSign(text)
+	return Shell(text) || strings.ContainsRune(":?])›：？", sign)
+}
+
+func lastSign(text string) (sign rune, rest string) {
+	text = strings.TrimRight(text, " ")
+	sign, size := utf8.DecodeLastRuneInString(text)
+	return sign, text[:len(text)-size]
+}
+
+// borders are what boxes and panes are drawn with.
+const borders = "│┃║─━═┌┐└┘╭╮╰╯├┤┬┴┼╔╗╚╝▊▎▔▁|"
+
+// textBelow reports whether there is any below the cursor, but for borders and some rows of status at the bottom.
+func textBelow(s *vt.Screen, status int) bool {
+	for row := s.Cursor.Row + 1; row <= s.Rows-status; row++ {
+		if strings.Trim(s.Line(row), " "+borders) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+func hasFreshText(s *vt.Screen) bool {
+	flat := s.Flatten(vt.Region{})
+	return flat.Fresh(0, len(flat.Text))
+}
+
+// AtCursor accepts a match that only blanks separate from the cursor.
+func AtCursor(flat *vt.Flat) func(start, end int) bool {
+	textEnd := len(bytes.TrimRight(flat.Text[:max(flat.Cursor, 0)], " "))
+	return func(_, end int) bool { return textEnd <= end && end <= flat.Cursor }
+}

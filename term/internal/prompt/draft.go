@@ -1,0 +1,68 @@
+package prompt
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+
+	"github.com/skhost/skhost/term/vt"
+)
+
+// A Moment is a screen, and how many rows had scrolled off by then.
+type Moment struct {
+	*vt.Screen
+	Scrolled int64
+}
+
+// Shift returns by how many rows the text of an earlier moment has moved up. A multiplexer keeps its
+// own history, and there a top row that has changed without being drawn shows it.
+func (m Moment) Shift(earlier Moment) int {
+	if m.Scrolled != earlier.Scrolled {
+		return int(min(m.Scrolled-earlier.Scrolled, int64(earlier.Rows)))
+	}
+	if top := m.Line(1); top != earlier.Line(1) && !hasFreshText(m.Crop(vt.Region{Rows: 1})) {
+		for row := 2; row <= earlier.Rows; row++ {
+			if earlier.Line(row) == top {
+				return row - 1
+			}
+		}
+	}
+	return 0
+}
+
+// A Draft is the line that is being typed.
+type Draft struct {
+	From Moment // when it began; zero if it has not
+	Text string
+	// Edited is set once it has had more than text, so that it may read otherwise.
+	Edited bool
+	// Answered is when the last line that was submitted began.
+	Answered Moment
+}
+
+// longestDraft bounds the text that is kept.
+const longestDraft = 64 << 10
+
+// Add notes input that goes at a moment. If that submits the line, it returns the line's text, or "" if that is not known.
+func (d *Draft) Add(data []byte, now Moment) (line string, submitted bool) {
+	if d.From.Screen == nil {
+		d.From = now
+	}
+	text := bytes.TrimRight(data, "\r\n")
+	submitted = len(text) < len(data)
+	text = bytes.TrimSuffix(bytes.TrimPrefix(text, []byte("\x1b[200~")), []byte("\x1b[201~"))
+	if len(d.Text)+len(text) > longestDraft || bytes.ContainsFunc(text, unicode.IsControl) {
+		d.Edited = true
+	} else {
+		d.Text += string(text)
+	}
+	switch {
+	case submitted && d.Edited:
+		*d = Draft{Answered: d.From}
+	case submitted:
+		line, *d = d.Text, Draft{Answered: d.From}
+	case strings.ContainsRune("\x03\x04\x15\x1a", rune(data[len(data)-1])):
+		*d = Draft{Answered: d.Answered}
+	}
+	return line, submitted
+}

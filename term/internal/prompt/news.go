@@ -1,0 +1,43 @@
+package prompt
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/skhost/skhost/term/vt"
+)
+
+// News tells what is new on a screen since the last input from what is left over or only painted again.
+type News struct {
+	Now, Before Moment // Before is zero until there has been input
+	Commands    Commands
+	EchoSeen    bool // the first echo of each of those lines has been recognised
+
+	now, before []byte
+}
+
+// New reports whether some text of the screen has been drawn since, and stands there more often than it did.
+func (n *News) New(flat *vt.Flat, start, end int) bool {
+	if fresh := flat.Fresh(start, end); !fresh || n.Before.Screen == nil {
+		return fresh
+	}
+	if n.now == nil {
+		n.now, n.before = n.Now.Flatten(vt.Region{}).Text, n.Before.Flatten(vt.Region{Row: 1 + n.Now.Shift(n.Before)}).Text
+	}
+	text := flat.Text[start:end]
+	return bytes.Count(n.now, text) > bytes.Count(n.before, text)
+}
+
+// Echo reports whether some text of the screen may be the echo of a line that is not over.
+// A line editor draws type-ahead a second time, after its prompt.
+func (n *News) Echo(flat *vt.Flat, start, end int) bool {
+	text, c := string(flat.Text[start:end]), n.Commands
+	if text == "" || !slices.ContainsFunc(c.Lines, func(line string) bool { return strings.Contains(line, text) }) {
+		return false
+	}
+	row, _, _ := strings.Cut(string(flat.Text[bytes.LastIndexByte(flat.Text[:start], '\n')+1:]), "\n")
+	return !n.EchoSeen || !n.New(flat, start, end) || slices.ContainsFunc(c.known, func(p string) bool {
+		return strings.HasPrefix(row, p) && c.echoes(strings.TrimRight(row, " "+borders), p)
+	})
+}

@@ -1,0 +1,36 @@
+package prompt
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Kind is what a program is known to be, from its name. Each only refines a rule that holds for all programs.
+type Kind int
+
+// The kinds.
+const (
+	Other Kind = iota
+	// AShell takes typed text in the same way however it arrives, and runs what is typed at its prompt.
+	AShell
+	// AnEditor shows what is typed, but in its last row.
+	AnEditor
+	// ACarrier passes bytes to a terminal elsewhere, and has no thoughts of its own.
+	ACarrier
+)
+
+var kinds = [...][]string{
+	AShell:   {"bash", "zsh", "fish", "sh", "dash", "ash", "ksh", "mksh", "tcsh", "busybox"},
+	AnEditor: {"vim", "vi", "view", "nvim", "nano", "pico", "emacs", "hx", "micro", "kak"},
+	ACarrier: {"ssh", "dbclient", "mosh", "telnet", "socat", "nc", "ncat", "picocom", "minicom", "tio", "cu",
+		"docker", "podman", "kubectl", "tmux", "screen", "zellij", "sudo", "script"},
+}
+
+// KindOf takes the name of a process, such as "vim.basic" or "tmux: client".
+func KindOf(name string) Kind {
+	name = strings.TrimPrefix(name, "-")
+	if end := strings.IndexAny(name, ".:-"); end >= 0 {
+		name = name[:end]
+	}
+	return Kind(max(slices.IndexFunc(kinds[:], func(names []string) bool { return slices.Contains(names, name) }), 0))
+}

@@ -1,0 +1,58 @@
+package ready
+
+import (
+	"time"
+
+	"github.com/skhost/skhost/term/internal/prompt"
+	"github.com/skhost/skhost/term/match"
+	"github.com/skhost/skhost/term/timing"
+	"github.com/skhost/skhost/term/vt"
+)
+
+// An Ask decides when a line may be typed whose reply is wanted, and when that reply is whole.
+type Ask struct {
+	Prompt match.Pattern
+	settle Settle
+}
+
+// prompts reports whether the prompt is at the cursor, and is not the one at which the last line was typed.
+func (a *Ask) prompts(o Observation, now time.Time) bool {
+	flat := o.Screen.Flatten(vt.Region{})
+	_, there := a.Prompt.Find(flat.Text, prompt.AtCursor(flat))
+	return there && (!o.Unseen() || !o.Traffic.Typed || !o.EchoDue && o.Traffic.answeredFromAfar(now))
+}
+
+// MayBegin reports whether all earlier lines are over, so that the next prompt will be this line's.
+// It is for a program that is out of sight: Input shows as much of any other.
+func (a *Ask) MayBegin(o Observation, now time.Time) bool {
+	settled := a.settle.Step(o, now) != ""
+	switch {
+	case !o.Unseen(), !o.Commands.Prompted() && o.Traffic.Typed:
+		return true
+	case !o.Traffic.Typed:
+		return a.prompts(o, now) || prompt.At(o.Screen) && settled || now.Sub(o.Traffic.Last) >= timing.Silence
+	case o.Commands.Ahead():
+		return o.Returned(now) || settled
+	}
+	return o.Return(now) == prompt.Back || a.prompts(o, now) || settled
+}
+
+// Whole is for a reply that has held the prompt. last says that nothing has followed the latest match.
+// A reply may hold it by chance, so the program has to have stopped as well.
+func (a *Ask) Whole(o Observation, last bool, now time.Time) bool {
+	settled := a.settle.Step(o, now) != ""
+	if o.Screen.Alt { // a multiplexer paints old prompts again
+		last = false
+	}
+	switch {
+	case settled && (!o.Unseen() || last || !o.Commands.Prompted()):
+		return true
+	case !last && !a.prompts(o, now):
+		return settled && o.Return(now) == prompt.Back
+	case !o.Unseen():
+		return o.Waiting()
+	case o.Screen.Alt && o.Return(now) == prompt.Away:
+		return false
+	}
+	return o.Calm() && (o.Commands.Editing() && o.Return(now) == prompt.Back || now.Sub(o.Traffic.Last) >= o.pause())
+}

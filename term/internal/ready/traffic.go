@@ -1,0 +1,88 @@
+package ready
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"github.com/skhost/skhost/term/timing"
+)
+
+// Traffic is the history of a terminal that the deciders reason with.
+type Traffic struct {
+	Count   uint64        // of reads and inputs
+	Last    time.Time     // of either
+	Input   uint64        // Count at the last input
+	InputAt time.Time     // or the start
+	Typed   bool          // there has been input
+	Entered bool          // the last input ended a line, or there has been none
+	Escaped bool          // it ended in a bare Escape
+	Settled uint64        // Count when the program last settled
+	Tick    time.Duration // the longest timer that it had then, if it was not idle
+
+	// RoundTrip is how long the other end takes to answer a key. Until it has, this is a guess from its first output.
+	RoundTrip time.Duration
+	samples   [3]time.Duration
+	sampling  time.Time // when the key went whose answer will be the next sample
+}
+
+// Start returns the traffic of a new terminal.
+func Start(now time.Time) Traffic {
+	return Traffic{Count: 1, Input: 1, Last: now, InputAt: now, Entered: true}
+}
+
+// Send notes an input.
+func (t *Traffic) Send(data []byte, now time.Time) {
+	t.Entered = len(data) > 0 && bytes.ContainsAny(data[len(data)-1:], lineEnds)
+	t.Escaped = bytes.HasSuffix(data, []byte{0x1b})
+	// An answer is a sample only if it cannot be that of an earlier key, and holds no work.
+	lost := now.Sub(t.sampling) >= timing.Quiet+2*t.RoundTrip
+	if alone := now.Sub(t.InputAt) >= t.RoundTrip || t.samples[0] == 0; alone && lost && !t.Entered && !t.Escaped {
+		t.sampling = now
+	} else if lost {
+		t.sampling = time.Time{}
+	}
+	t.Count++
+	t.Input, t.Last, t.InputAt, t.Typed = t.Count, now, now, true
+}
+
+// Receive notes a read.
+func (t *Traffic) Receive(now time.Time) {
+	switch {
+	case !t.sampling.IsZero():
+		sample := min(max(now.Sub(t.sampling), 1), timing.LongestTrip)
+		if t.samples[0] == 0 {
+			t.samples = [3]time.Duration{sample, sample, sample}
+		}
+		t.samples, t.sampling = [3]time.Duration{sample, t.samples[0], t.samples[1]}, time.Time{}
+		sorted := t.samples
+		slices.Sort(sorted[:])
+		t.RoundTrip = sorted[1]
+	case t.Count == 1:
+		t.RoundTrip = min(2*now.Sub(t.InputAt), timing.LongestTrip/2)
+	}
+	t.Count++
+	t.Last = now
+}
+
+// Answered reports whether there has been output since the last input.
+func (t Traffic) Answered() bool { return t.Count > t.Input }
+
+// answeredFromAfar is Answered without the output that was on its way already.
+func (t Traffic) answeredFromAfar(now time.Time) bool {
+	if t.samples[0] == 0 { // a guess is no reason to disbelieve an answer, only to wait for more
+		return t.Answered()
+	}
+	return t.Answered() && (t.Last.Sub(t.InputAt) >= t.RoundTrip*3/4 || now.Sub(t.InputAt) >= t.noAnswer())
+}
+
+// noAnswer is how long it takes to know that an input gets none.
+func (t Traffic) noAnswer() time.Duration { return timing.Quiet + 2*t.RoundTrip }
+
+// Horizon returns the longest timer that counts now.
+func (t Traffic) Horizon(now time.Time) time.Duration {
+	if t.Escaped && now.Sub(t.InputAt) < timing.EscapeHorizon {
+		return timing.EscapeHorizon
+	}
+	return timing.Horizon
+}
