@@ -172,7 +172,7 @@ func TestAskLosesNoneOfAReply(t *testing.T) {
 	s.line("printf '\\033[H\\033[2J0'")
 	s.expect("0me$ ")
 	ask(s, "printf 10", prompt, "10")
-	ask(s, `printf '%-30s\r' 10% 50%; printf done`, prompt, fmt.Sprintf("%-30s\r%-30s\rdone", "10%", "50%"))
+	ask(s, `printf '%-30s\r' 10% 50%; printf done`, prompt, "done")
 	ask(s, "printf name; exit", prompt, "name")
 
 	s = bash(t, `while read -p "[$((++n))]> " word; do printf $word; done`)

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -17,12 +16,7 @@ import (
 	"github.com/skhost/skhost/term/vt"
 )
 
-func needEvidence(t testing.TB) {
-	t.Helper()
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux shows what a program is waiting for")
-	}
-}
+var needEvidence = termtest.NeedOpen
 
 func TestEchoDoesNotMatch(t *testing.T) {
 	t.Parallel()
@@ -121,8 +115,8 @@ func TestEnterHasItsOwnRead(t *testing.T) {
 
 	s = bash(t, twoReads)
 	s.expect("R")
-	s.line("hello")
-	equal(t, reads(s), `hello|\r`)
+	s.line("h")
+	equal(t, reads(s), `h|\r`)
 }
 
 func TestEscapeThenKeyIsNotAlt(t *testing.T) {

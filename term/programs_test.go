@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/internal/probe"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -145,7 +146,7 @@ func TestTmux(t *testing.T) {
 	s.key("ctrl+b", "%")
 	equal(t, s.wait("│").Col, 41)
 	_, why := s.settle()
-	equal(t, why, term.Quiet)
+	equal(t, why == term.Idle, !probe.Closed)
 
 	// The server has left the session, and still ends with the terminal.
 	var server int

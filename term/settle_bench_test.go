@@ -133,9 +133,13 @@ func BenchmarkSteady(b *testing.B) {
 func idleAndLoaded(b *testing.B, run func(*testing.B)) {
 	b.Run("idle", run)
 	b.Run("loaded", func(b *testing.B) {
-		for range runtime.NumCPU() {
-			start(b, []string{"sh", "-c", "while :; do :; done"})
-		}
+		loadEveryCore(b)
 		run(b)
 	})
+}
+
+func loadEveryCore(t testing.TB) {
+	for range runtime.NumCPU() {
+		start(t, []string{"sh", "-c", "while :; do :; done"})
+	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/termtest"
+	"github.com/skhost/skhost/term/termtest/sshtest"
 )
 
 const rawPython = "import os,select,socket,sys,threading,time,tty\ntty.setraw(0)\ndef say(s): os.write(1, s)\n"
@@ -94,7 +95,7 @@ func TestInterruptDoesNotOvertakeItsCommand(t *testing.T) {
 
 func TestInterruptGivesARemoteCommandTimeToStart(t *testing.T) {
 	t.Parallel()
-	s := start(t, relay(t, "0", "bash", "-c", `printf '$ '; read; sleep 100`))
+	s := start(t, sshtest.Start(t).Command(`printf '$ '; read x; sleep 100`))
 	s.wait("$ ")
 	began := time.Now()
 	s.line("")

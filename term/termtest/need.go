@@ -11,6 +11,8 @@ import (
 	"os"
 	"os/exec"
 	"testing"
+
+	"github.com/skhost/skhost/term/internal/probe"
 )
 
 // Need returns the path of a program. Where it is missing the test is skipped
@@ -38,5 +40,13 @@ func Must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+// NeedOpen skips a test that needs the kernel to show what a program waits for: on macOS, and under the build tag "closed".
+func NeedOpen(t testing.TB) {
+	t.Helper()
+	if probe.Closed {
+		t.Skip("the kernel does not show what a program is waiting for")
 	}
 }

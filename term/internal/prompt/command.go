@@ -68,6 +68,9 @@ func (c Commands) Waiting() bool { return len(c.Lines) > 0 && !c.waived }
 // Prompted reports whether that line was typed at a prompt.
 func (c Commands) Prompted() bool { return c.Waiting() && c.prompted }
 
+// Prompts reports whether any line has been typed at a prompt.
+func (c Commands) Prompts() bool { return c.known != nil }
+
 // Ahead reports whether lines were typed while the program was away.
 func (c Commands) Ahead() bool { return c.ahead > 0 }
 
@@ -177,7 +180,8 @@ func Shell(text string) bool {
 // asks reports whether text ends as a prompt or a question does.
 func asks(text string) bool {
 	sign, _ := lastSign(text)
-	return Shell(text) || strings.ContainsRune(":?])›：？", sign)
+	continues := slices.Contains([]string{"... ", "| "}, strings.TrimLeft(text, " "))
+	return Shell(text) || continues || strings.ContainsRune(":?])›：？", sign)
 }
 
 func lastSign(text string) (sign rune, rest string) {

@@ -37,7 +37,15 @@ func (n *News) Echo(flat *vt.Flat, start, end int) bool {
 		return false
 	}
 	row, _, _ := strings.Cut(string(flat.Text[bytes.LastIndexByte(flat.Text[:start], '\n')+1:]), "\n")
-	return !n.EchoSeen || !n.New(flat, start, end) || slices.ContainsFunc(c.known, func(p string) bool {
-		return strings.HasPrefix(row, p) && c.echoes(strings.TrimRight(row, " "+borders), p)
+	if n.New(flat, start, end) {
+		return !n.EchoSeen || slices.ContainsFunc(c.known, func(p string) bool {
+			return strings.HasPrefix(row, p) && c.echoes(strings.TrimRight(row, " "+borders), p)
+		})
+	}
+	// Old text is one if its row holds a line, or a part of a line that is too long for it.
+	row = squeeze(strings.Trim(row, " <"+borders))
+	return !n.EchoSeen && !n.Now.Alt || slices.ContainsFunc(c.Lines, func(line string) bool {
+		line = squeeze(line)
+		return line != "" && (strings.Contains(row, line[:min(len(line), n.Now.Cols/4)]) || strings.Contains(line, row))
 	})
 }

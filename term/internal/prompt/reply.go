@@ -14,7 +14,7 @@ import (
 // promptStarts are what shells write just before a prompt, the surest first.
 var promptStarts = []func() *regexp.Regexp{
 	// zsh and fish get to the start of a row with a mark, a row of blanks, and a blank over where the mark may be.
-	lazy(`([%#⏎¶~](\x1b(\[[\d;]*m|\(B))+)? +\r([⏎¶~]? {1,2}\r|\r\r)`),
+	lazy(`([%#⏎¶~](\x1b(\[[\d;]*m|\(B))*)? +\r[⏎¶~]? {1,2}\r| +\r\r\r`),
 	lazy(`\x1b\]133;A`),
 	lazy(`\x1b\[\?2004h`), // readline turns bracketed paste on
 }

@@ -17,6 +17,7 @@ type Input struct {
 
 	began   time.Time
 	settle  Settle
+	raw time.Time // since when a program that has shown nothing has been in raw mode
 	reading time.Time // since when a thread has been waiting for input
 	sleeper int       // the thread that seems to poll, and since when
 	slept   time.Time
@@ -96,7 +97,10 @@ func (in *Input) unseenWants(o Observation, now time.Time) bool {
 	case !t.Entered:
 		return t.Answered() || still >= timing.KeyGap
 	case !t.Typed && !t.Answered():
-		return waited >= timing.Silence || !o.Outside && !o.Carried() && now.Sub(in.began) >= timing.Quiet
+		if in.raw.IsZero() { // ssh is so only once it has logged in
+			in.raw = now
+		}
+		return now.Sub(in.raw) >= timing.Silence
 	case !t.Typed:
 		return prompt.At(o.Screen) || waited >= timing.Silence && prompt.FullScreen(o.Screen)
 	case back == prompt.Back && prompt.At(o.Screen) && t.answeredFromAfar(now) && !o.EchoDue:

@@ -27,14 +27,21 @@ func (a *Ask) prompts(o Observation, now time.Time) bool {
 func (a *Ask) MayBegin(o Observation, now time.Time) bool {
 	settled := a.settle.Step(o, now) != ""
 	switch {
-	case !o.Unseen(), !o.Commands.Prompted() && o.Traffic.Typed:
+	case !o.Unseen(), o.Traffic.Settled == o.Traffic.Count && !o.Commands.Waiting():
 		return true
 	case !o.Traffic.Typed:
 		return a.prompts(o, now) || prompt.At(o.Screen) && settled || now.Sub(o.Traffic.Last) >= timing.Silence
 	case o.Commands.Ahead():
 		return o.Returned(now) || settled
 	}
-	return o.Return(now) == prompt.Back || a.prompts(o, now) || settled
+	if a.prompts(o, now) || o.Commands.Prompted() && o.Return(now) == prompt.Back {
+		return true
+	}
+	// A peer that has never prompted may have nothing to say. Any other may be on its way back to a prompt.
+	if !o.Commands.Prompts() {
+		return settled || now.Sub(o.Traffic.Last) >= o.Traffic.noAnswer()
+	}
+	return settled && (o.Commands.Prompted() || prompt.At(o.Screen))
 }
 
 // Whole is for a reply that has held the prompt. last says that nothing has followed the latest match.

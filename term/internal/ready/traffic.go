@@ -58,8 +58,8 @@ func (t *Traffic) Receive(now time.Time) {
 		sorted := t.samples
 		slices.Sort(sorted[:])
 		t.RoundTrip = sorted[1]
-	case t.Count == 1:
-		t.RoundTrip = min(2*now.Sub(t.InputAt), timing.LongestTrip/2)
+	case t.RoundTrip == 0:
+		t.RoundTrip = min(2*now.Sub(t.InputAt)+1, timing.LongestTrip/2)
 	}
 	t.Count++
 	t.Last = now
@@ -77,7 +77,12 @@ func (t Traffic) answeredFromAfar(now time.Time) bool {
 }
 
 // noAnswer is how long it takes to know that an input gets none.
-func (t Traffic) noAnswer() time.Duration { return timing.Quiet + 2*t.RoundTrip }
+func (t Traffic) noAnswer() time.Duration {
+	if t.RoundTrip == 0 { // there has been no output to judge by
+		return timing.Silence
+	}
+	return timing.Quiet + 2*t.RoundTrip
+}
 
 // Horizon returns the longest timer that counts now.
 func (t Traffic) Horizon(now time.Time) time.Duration {

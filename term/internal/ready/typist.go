@@ -57,10 +57,15 @@ func (t *Typist) Overflow(data []byte) int {
 // MayInterrupt does not ask that the program want input. It only keeps an interrupt from overtaking
 // a command that was typed just now, which the kernel would then flush or the shell would not have started.
 func MayInterrupt(o Observation, now time.Time) bool {
-	if now.Sub(o.Traffic.InputAt) >= timing.HeadStart || !o.Traffic.Typed {
+	t := o.Traffic
+	switch waited := now.Sub(t.InputAt); {
+	case !t.Typed:
 		return true
+	case t.Entered && o.Unseen(): // only a pause in its output shows that it has started
+		return waited >= timing.HeadStart && now.Sub(t.Last) >= o.pause() || waited >= timing.Horizon+t.RoundTrip
+	default:
+		return waited >= timing.HeadStart || !o.Running && !o.Moving
 	}
-	return !o.Running && !o.Moving && (!o.Traffic.Entered || !o.Unseen()) // out of sight, nothing shows when it has started
 }
 
 // ChordGap returns how much longer a chord has to wait, so that a relay does not take it for part of a paste.

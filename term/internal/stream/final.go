@@ -239,6 +239,7 @@ func (b *output) final(p place, to int, toCursor bool) string {
 		newPage(page.cursor).feed(src)
 		if ends {
 			page.startLine()
+			page.cut = src[len(src)-1] != '\n'
 		}
 	}
 	text := page.text(toCursor)

@@ -1,0 +1,206 @@
+package term_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+
+	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/termtest"
+	"github.com/skhost/skhost/term/termtest/sshtest"
+)
+
+var (
+	linkRuns = flag.Int("links", 1, "how often to run the dialogues on each link")
+	loaded   = flag.Bool("loaded", false, "keep every core busy meanwhile")
+)
+
+// A link runs a shell command on a terminal. Under the build tag "closed" the local ones are closed.
+type link struct {
+	name string
+	// prepare returns a function that opens one more terminal.
+	prepare func(testing.TB) func(t testing.TB, command string) session
+}
+
+func links() []link {
+	local := func(argv ...string) func(testing.TB) func(testing.TB, string) session {
+		return func(testing.TB) func(testing.TB, string) session {
+			return func(t testing.TB, command string) session {
+				return start(t, append(argv[:len(argv):len(argv)], command), patient)
+			}
+		}
+	}
+	ssh := func(roundTrip time.Duration) func(testing.TB) func(testing.TB, string) session {
+		return func(t testing.TB) func(testing.TB, string) session {
+			server := sshtest.Start(t, sshtest.Options{RoundTrip: roundTrip})
+			return local(server.Command()...)(t)
+		}
+	}
+	return []link{
+		{"direct", local("sh", "-c")},
+		{"tmux", local("tmux", "-S", "socket", "-f", "/dev/null", "new")},
+		{"ssh", ssh(0)},
+		{"ssh at 300 ms", ssh(300 * time.Millisecond)},
+		{"serial", func(testing.TB) func(testing.TB, string) session { return overASlowLine }},
+	}
+}
+
+// patient is for a machine that many terminals share.
+var patient = term.Options{Timeout: time.Minute, Ready: time.Minute}
+
+// A slowLine carries about 38,400 baud each way, a few bytes at a time.
+type slowLine struct{ *os.File }
+
+const byteTime = 260 * time.Microsecond
+
+func (l slowLine) Read(p []byte) (int, error) {
+	n, err := l.File.Read(p[:16])
+	time.Sleep(time.Duration(n) * byteTime)
+	return n, err
+}
+
+func (l slowLine) Write(p []byte) (int, error) {
+	time.Sleep(time.Duration(len(p)) * byteTime)
+	return l.File.Write(p)
+}
+
+func overASlowLine(t testing.TB, command string) session {
+	dir, cmd := t.TempDir(), exec.Command("sh", "-c", command)
+	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TERM=xterm-256color", "LANG=C.UTF-8"}
+	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 80, Rows: 24})
+	termtest.Must(t, err)
+	terminal, err := term.Attach(slowLine{master}, patient)
+	termtest.Must(t, err)
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		termtest.Must(t, terminal.Close())
+		_ = cmd.Wait() // it was killed
+	})
+	return session{terminal, t, dir}
+}
+
+func (s session) ask(line string) string {
+	s.t.Helper()
+	reply, err := s.Ask(s.t.Context(), line, term.Text("$ "))
+	s.ok(err)
+	return reply
+}
+
+// hasRow fails unless a row of the screen is just that, but for a prompt.
+func (s session) hasRow(screen *term.Screen, row string) {
+	s.t.Helper()
+	if !strings.Contains("\n"+strings.ReplaceAll(screen.Text(), "me$ ", "")+"\n", "\n"+row+"\n") {
+		s.t.Fatalf("no row is %q:\n%v", row, screen)
+	}
+}
+
+// dialogues begin and end at a shell's prompt. Their slow commands outlast every window of stillness.
+var dialogues = []struct {
+	name string
+	talk func(session)
+}{
+	{"wait does not take the echo", func(s session) {
+		s.line("sleep 1; echo FIRST")
+		s.hasRow(s.wait("FIRST").Screen, "FIRST")
+	}},
+	{"settle waits for the command", func(s session) {
+		s.line("echo begun; sleep 1; echo $((6 * 700))")
+		screen, _ := s.settle()
+		s.hasRow(screen, "4200")
+	}},
+	{"old text waits for the command", func(s session) {
+		s.line("sleep 1; printf '%s\\n' $((6 * 701))")
+		s.hasRow(s.wait("begun").Screen, "4206")
+	}},
+	{"expect does not take the echo", func(s session) {
+		s.Discard()
+		s.line("sleep 0.5; echo SECOND")
+		s.expect("SECOND")
+		s.hasRow(s.wait("SECOND").Screen, "SECOND")
+	}},
+	{"ask waits its turn", func(s session) {
+		s.line("sleep 1")
+		equal(s.t, s.ask("echo A"), "A")
+		equal(s.t, s.ask(`printf 'costs 5\044 or so\nB\n'`), "costs 5$ or so\nB")
+	}},
+	{"type-ahead is no answer", func(s session) {
+		s.line("sleep 0.7")
+		s.line("sleep 0.7; echo THIRD")
+		s.hasRow(s.wait("THIRD").Screen, "THIRD")
+	}},
+	{"a secret goes once", func(s session) {
+		s.line(`clear; stty -echo; printf 'Pass''word: '; read p; stty echo; echo; sleep 0.5; echo "length ${#p}"`)
+		s.ok(s.Secret(s.t.Context(), "hunter2"))
+		fails(s.t, s.Secret(s.t.Context(), "hunter3", term.SecretOptions{Timeout: time.Second}), term.KindInput, "was not sent")
+		s.wait("length 7")
+		screen, _ := s.settle()
+		equal(s.t, strings.Contains(screen.Text(), "hunter"), false)
+	}},
+	{"a command reads lines", func(s session) {
+		s.line("cat > file")
+		s.line("one")
+		s.line("two")
+		s.key("ctrl+d")
+		equal(s.t, s.ask("cat file"), "one\ntwo")
+	}},
+	{"a long command", func(s session) {
+		equal(s.t, s.ask("echo "+strings.Repeat("0123456789", 60)+" | wc -c | tr -d ' '"), "601")
+	}},
+	{"an interrupt", func(s session) {
+		s.line("echo sleep''ing; sleep 100")
+		s.wait("sleeping")
+		s.key("ctrl+c")
+		equal(s.t, s.ask("echo $?"), "130")
+	}},
+	{"an edit", func(s session) {
+		s.line("vim --clean notes")
+		s.wait("[New]")
+		s.typ("ihello there")
+		s.key("escape")
+		s.wait("hello there")
+		s.typ("osecond")
+		s.key("escape", "k", "0", "d", "w")
+		s.line(":wq")
+		equal(s.t, s.ask("cat notes"), "there\nsecond")
+	}},
+}
+
+// With -links 100 this is the check of steadiness; see "just links".
+func TestDialoguesOnEveryLink(t *testing.T) {
+	t.Parallel()
+	termtest.Need(t, "vim")
+	if *loaded {
+		loadEveryCore(t)
+	}
+	for _, l := range links() {
+		t.Run(l.name, func(t *testing.T) {
+			t.Parallel()
+			open := l.prepare(t)
+			for run := range max(*linkRuns, 2) {
+				// One has a line editor, and the other leaves the echo to the kernel.
+				shell := []string{"bash --norc --noprofile", "dash"}[run%2]
+				t.Run(fmt.Sprint(shell[:4], run), func(t *testing.T) {
+					t.Parallel()
+					termtest.Need(t, shell[:4])
+					s := open(t, fmt.Sprintf("cd '%s' && PS1='me$ ' HISTFILE= exec %s", t.TempDir(), shell))
+					at := ""
+					defer func() {
+						if t.Failed() {
+							t.Log("in the dialogue:", at)
+						}
+					}()
+					for _, d := range dialogues {
+						at = d.name
+						d.talk(s)
+					}
+				})
+			}
+		})
+	}
+}
