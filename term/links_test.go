@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"testing"
 	"time"
@@ -73,6 +74,9 @@ func (l slowLine) Write(p []byte) (int, error) {
 func overASlowLine(t testing.TB, command string) session {
 	dir, cmd := t.TempDir(), exec.Command("sh", "-c", command)
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TERM=xterm-256color", "LANG=C.UTF-8"}
+	caught := make(chan os.Signal, 1) // an interrupt that this process ignores would stay ignored
+	signal.Notify(caught, os.Interrupt)
+	defer signal.Stop(caught)
 	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 80, Rows: 24})
 	termtest.Must(t, err)
 	terminal, err := term.Attach(slowLine{master}, patient)

@@ -78,7 +78,7 @@ func (t *Terminal) until(ctx context.Context, limit time.Duration, enough func(r
 			return o, nil
 		}
 		if !watching {
-			defer t.watch(&watcher{waiter: w})()
+			defer t.watch(&watcher{waiter: w, brief: true})()
 		}
 		if err := w.poll(); err != nil {
 			return o, err

@@ -134,6 +134,7 @@ type watcher struct {
 	*waiter
 	scan     *stream.Scan
 	exitOnly bool
+	brief    bool // it is part of another call, and no sign that the caller has turned from the stream
 }
 
 // concerned reports whether the output so far is reason to wake the waiter.
@@ -150,7 +151,9 @@ func (t *Terminal) watch(w *watcher) (stop func()) {
 	defer t.mu.Unlock()
 	t.watchers = append(t.watchers, w)
 	if w.scan == nil {
-		t.unread.Insist(false) // the caller has turned to the screen, or the exit
+		if !w.brief {
+			t.unread.Insist(false) // the caller has turned to the screen, or the exit
+		}
 		t.resumeReading()
 	}
 	return func() {

@@ -11,12 +11,13 @@ import (
 	"github.com/skhost/skhost/spool"
 	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/key"
+	"github.com/skhost/skhost/term/timing"
 )
 
 const (
 	// patience is how long a busy program may hold up the spool, over a whole run of
-	// lines. It outlasts the second after which a terminal types ahead by itself.
-	patience = 1200 * time.Millisecond
+	// lines. It outlasts a program's longest wait after Escape.
+	patience = timing.EscapeHorizon + timing.HeadStart
 	// stall is the shortest wait for one line that counts against patience.
 	stall = 10 * time.Millisecond
 	// refund is what a line that goes quickly gives back, so that the hiccups of a

@@ -130,7 +130,7 @@ func (c Commands) promptIn(row string) string {
 
 // echoes reports whether a row is one of the lines, or the start of one after its prompt.
 func (c Commands) echoes(row, prompt string) bool {
-	typed := row[len(prompt):]
+	typed := row[min(len(prompt), len(row)):]
 	return typed != "" && slices.ContainsFunc(c.Lines, func(line string) bool {
 		return prompt != "" && (line == "" || strings.HasPrefix(line, typed)) || line != "" && typed == line
 	})

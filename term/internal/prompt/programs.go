@@ -8,13 +8,15 @@ import (
 // A Kind is what a program is known to be, from its name. Each only refines a rule that holds for all programs.
 type Kind int
 
-// The kinds.
+// The kinds. All but the first and the last take typed text in the same way however it arrives.
 const (
 	Other Kind = iota
-	// AShell takes typed text in the same way however it arrives, and runs what is typed at its prompt.
+	// AShell runs what is typed at its prompt.
 	AShell
 	// AnEditor shows what is typed, but in its last row.
 	AnEditor
+	// AFilter copies its input.
+	AFilter
 	// ACarrier passes bytes to a terminal elsewhere, and has no thoughts of its own.
 	ACarrier
 )
@@ -22,6 +24,7 @@ const (
 var kinds = [...][]string{
 	AShell:   {"bash", "zsh", "fish", "sh", "dash", "ash", "ksh", "mksh", "tcsh", "busybox"},
 	AnEditor: {"vim", "vi", "view", "nvim", "nano", "pico", "emacs", "hx", "micro", "kak"},
+	AFilter:  {"cat", "tee", "head", "tail"},
 	ACarrier: {"ssh", "dbclient", "mosh", "telnet", "socat", "nc", "ncat", "picocom", "minicom", "tio", "cu",
 		"docker", "podman", "kubectl", "tmux", "screen", "zellij", "sudo", "script"},
 }

@@ -123,14 +123,15 @@ func drawnCursorPrompt(s *vt.Screen) int {
 func fieldLabel(s *vt.Screen, names func(string) bool) int {
 	empty := func(row int) bool { return strings.Trim(s.Line(row), " _█>"+borders) == "" }
 	if row := s.Cursor.Row; inBox(s) {
-		// The label is a placeholder in the field, or stands just above it.
-		if strings.Trim(s.BeforeCursor(), " "+borders) == "" && names(s.Line(row)) && !s.Cursor.Visible {
-			return row
-		}
 		for ; row > max(s.Cursor.Row-3, 1) && empty(row); row-- {
 			if names(s.Line(row - 1)) {
 				return row - 1
 			}
+		}
+	}
+	for row := 1; row <= s.Rows && !s.Cursor.Visible; row++ {
+		if names(s.Line(row)) && focusedPlaceholder(s, row) {
+			return row
 		}
 	}
 	// Prompt libraries hide the cursor or park it, and mark the question that they are on.
@@ -146,6 +147,15 @@ func fieldLabel(s *vt.Screen, names func(string) bool) int {
 		}
 	}
 	return 0
+}
+
+// focusedPlaceholder reports whether a row is text in a box, with a drawn cursor on its first letter, as Textual has it.
+func focusedPlaceholder(s *vt.Screen, row int) bool {
+	line := s.Line(row)
+	margin := line[:len(line)-len(strings.TrimLeft(line, " "+borders))]
+	col := displaywidth.String(margin) + 1
+	first, second, blank := s.Cell(row, col), s.Cell(row, col+max(s.Cell(row, col).Width, 1)), s.Cell(row, col-1)
+	return strings.TrimSpace(margin) != "" && blank.Bg == second.Bg && (first.Bg != second.Bg || (first.Attr&^second.Attr)&vt.Inverse != 0)
 }
 
 // aboveLogLines returns the row that only log lines follow, which is the cursor's if there are none.

@@ -17,7 +17,7 @@ type Input struct {
 
 	began   time.Time
 	settle  Settle
-	raw time.Time // since when a program that has shown nothing has been in raw mode
+	raw     time.Time // since when a program that has shown nothing has been in raw mode
 	reading time.Time // since when a thread has been waiting for input
 	sleeper int       // the thread that seems to poll, and since when
 	slept   time.Time
@@ -64,7 +64,7 @@ func (in *Input) wanted(o Observation, now time.Time) bool {
 		return o.Unseen() && (waited >= timing.RemoteEscape || waited >= timing.ShortEscape && t.Answered() && now.Sub(t.Last) >= o.pause())
 	case o.Unseen():
 		return in.unseenWants(o, now)
-	case o.Reading && t.Entered && !o.Reader().Canonical:
+	case o.Reading && t.Entered && !o.Reader().Canonical && prompt.KindOf(o.Name) != prompt.AShell:
 		// Enter may have set a short timer going, before which keys are lost. One that never settles gets the longest.
 		return now.Sub(in.reading) >= timing.Horizon || now.Sub(t.InputAt) >= timing.Horizon && t.Typed && o.Calm()
 	case o.Reading:

@@ -83,7 +83,7 @@ const mostKeys = 4096
 func (t *Typist) KeyByKey(text string, o Observation) bool {
 	kind := prompt.KindOf(o.Name)
 	switch {
-	case t.Ahead, len(text) > mostKeys, o.Reader().Canonical, o.Bytewise, kind == prompt.AShell:
+	case t.Ahead, len(text) > mostKeys, o.Reader().Canonical, o.Bytewise, kind != prompt.Other && kind != prompt.ACarrier:
 		return false
 	case o.Carried(), o.Outside:
 		return prompt.FullScreen(o.Screen) || !o.Carried() && !prompt.At(o.Screen) && !o.Commands.Waiting()

@@ -1,7 +1,13 @@
 local test, person = require "sk.test", require "person"
 
--- A program that takes its input through skhost, which hides it from the kernel's evidence as ssh does.
-local function relayed(command) return { "skhost", "-e", "sk.spawn(arg[1]):interact()", command } end
+-- A program that takes its input through a relay which also waits for the network, and so is out of sight as behind ssh.
+local function relayed(command)
+  test.need "python3"
+  return { "python3", "-c", [[
+import pty, socket, sys, threading
+threading.Thread(target=socket.socket(type=socket.SOCK_DGRAM).recv, args=[1], daemon=True).start()
+pty.spawn(["sh", "-c", "stty rows 24 cols 80; export PS1='$ '; " + sys.argv[1] ])]], command }
+end
 
 test.it("waits out a slow command that drops type-ahead", function()
   local dir = sk.tempdir()
@@ -44,7 +50,7 @@ test.it("lets a program end before the Enter of an impatient person", function()
   local t = person.record(dir, { "bash", "-c", "read; [ -e go ] || sleep 1.5; echo Finished" })
   t:line "start"
   sk.sleep(0.8)
-  t:key "enter":settle()
+  t:send "\r":settle { quiet = 0.3 }
   person.write(dir .. "/go", "")
   person.has(person.script(t, dir), "pcall(")
   person.replay(dir)

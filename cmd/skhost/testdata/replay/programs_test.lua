@@ -94,7 +94,7 @@ test.it("a bash dialogue", function()
   t:send "sleep 0.2\recho ahead >> result.txt\r" -- type-ahead
   t:wait(sk.re [[\$ echo ahead.*\n\$ ]])
   person.type(t, "sleep 100; echo late >> result.txt\n")
-  t:settle()
+  t:settle { quiet = 0.3 }
   t:key "ctrl+c":wait(sk.re [[\^C\n+\$ ]])
   person.type(t, "exit 3\n")
   local script = replays(t, dir, "Zoë\n" .. awkward .. "\nahead\n")
