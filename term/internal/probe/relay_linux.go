@@ -28,29 +28,36 @@ type inner struct {
 // went and have run since, or that are new. Where none has run, it stays as it was.
 type focus struct {
 	input        uint64
-	before, last map[int]Evidence // by leader: at the last look before that input, and at the last of all
+	before, last map[int]inner // by leader: at the last look before that input, and at the last of all
 	leaders      []int
+	// kept is set if the input before that reached no terminal, though each was reading keys. The program then has
+	// a line of its own, as a REPL does, and what it goes on to start in a terminal is no wait of ours.
+	kept, aside bool
 }
 
-func (f *focus) choose(all []inner, input, since uint64) []inner {
+func (f *focus) choose(all []inner, input, since uint64, server bool) []inner {
 	if input != f.input {
+		f.kept = len(f.last) > 0 && !server
+		for pid, t := range f.last {
+			was := f.before[pid]
+			f.kept = f.kept && was.Reading && !was.line.Canonical && !t.Running && t.Turns == was.Turns
+		}
 		f.input, f.before = input, f.last
 	}
-	f.last = make(map[int]Evidence, len(all))
+	f.last = make(map[int]inner, len(all))
 	var took []int
 	for _, t := range all {
 		was, known := f.before[t.leader.Pid]
-		if f.last[t.leader.Pid] = t.Evidence; !known && t.leader.Start >= since || was.Reading && (t.Running || t.Turns != was.Turns) {
+		if f.last[t.leader.Pid] = t; !known && t.leader.Start >= since || was.Reading && (t.Running || t.Turns != was.Turns) {
 			took = append(took, t.leader.Pid)
 		}
 	}
 	if took != nil {
-		f.leaders = took
+		f.leaders, f.aside = took, f.kept
 	}
-	if len(all) == 1 {
-		return all
-	}
-	return slices.DeleteFunc(all, func(t inner) bool { return !slices.Contains(f.leaders, t.leader.Pid) })
+	return slices.DeleteFunc(all, func(t inner) bool {
+		return f.aside && !t.Reading || len(f.last) > 1 && !slices.Contains(f.leaders, t.leader.Pid)
+	})
 }
 
 // followServers adds the work of each server that the processes are clients of, if it keeps terminals.
@@ -92,7 +99,7 @@ func (w *walk) followTerminals(q Query, depth int) {
 	}
 	w.Relayed, w.RelayReading = true, w.Reading
 	if depth == 0 {
-		all = w.focus.choose(all, q.Input, w.started)
+		all = w.focus.choose(all, q.Input, w.started, w.server)
 	}
 	for _, t := range all {
 		if !w.Running && (w.Reading || t.Running) {
