@@ -72,9 +72,9 @@ func TestBrokenAppsFailTheirSuites(t *testing.T) {
 			var runs sync.WaitGroup // most of their time is a wait that runs out
 			defer runs.Wait()
 			for want, broken := range map[string]edit{
-				`The closest text on the screen is "Deplyed billing`:   {"Deployed", "Deplyed"},
-				`The text is there, at .*, but is not (green|#00d75f)`: app.colour,
-				`exited with code [1-9]|killed by signal ABRT`:         app.crash,
+				`The closest text on the screen is "Deplyed billing`:                  {"Deployed", "Deplyed"},
+				`The text is there, at .*, but is not (green|#00d75f)`:                app.colour,
+				`exited with code [1-9]|killed by signal ABRT|"Traceback" must never`: app.crash,
 			} {
 				s := &suite.Suite{Host: appConfig(t, app.name, app.source, broken), Filter: regexp.MustCompile("deploys")}
 				s.Host.Timeout = 5 * time.Second
