@@ -2,11 +2,13 @@
 package docs_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +33,8 @@ var (
 	block = regexp.MustCompile("(?ms)^```(lua|sh|js|python)\n(.*?)^```$")
 	// optional finds the programs that a machine may lack.
 	optional = regexp.MustCompile(`\b(vim|less|nano|fzf|tmux|python3|zsh|fish|dialog|gdb|gcc)\b`)
-	link     = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	link     = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading  = regexp.MustCompile(`(?m)^#+ (.*)$`)
 )
 
 // Each lua block runs as a script, each sh block under bash, and js and python under their test runners, in an empty folder that is also the home.
@@ -72,11 +75,22 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+// hasHeading reports whether a page has the heading that GitHub gives this anchor.
+func hasHeading(page, anchor string) bool {
+	marks := regexp.MustCompile(`[^\pL\pN _-]`)
+	return slices.ContainsFunc(heading.FindAllStringSubmatch(page, -1), func(m []string) bool {
+		return strings.ReplaceAll(strings.ToLower(marks.ReplaceAllString(m[1], "")), " ", "-") == anchor
+	})
+}
+
 func TestLinks(t *testing.T) {
 	for name, text := range pages(t) {
 		for _, m := range link.FindAllStringSubmatch(regexp.MustCompile("(?s)```.*?```|`[^`\n]*`").ReplaceAllString(text, ""), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(name), m[1])); err != nil {
+			target := filepath.Join(filepath.Dir(name), cmp.Or(m[1], filepath.Base(name)))
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", name, err)
+			} else if page, _ := os.ReadFile(target); m[2] != "" && !hasHeading(string(page), m[2]) {
+				t.Errorf("%s: %s has no heading #%s", name, target, m[2])
 			}
 		}
 	}

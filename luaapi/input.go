@@ -34,7 +34,7 @@ func inputGroup() group {
 		params: []param{arg("bytes", textKind, "")}, options: wrappingOptions(),
 		run: send,
 	}, {
-		name: "t:type", help: "Types text under the program's keyboard mode. A newline is Enter.",
+		name: "t:type", help: "Types text under the program's keyboard mode. In raw mode it goes a key at a time, unless the program could not tell. A newline is Enter.",
 		params: []param{text}, options: []param{delay, enterDelay},
 		run: func(c *call) error { return c.t.Type(c.ctx, c.text("text"), c.pace()) },
 	}, {
@@ -60,11 +60,12 @@ func inputGroup() group {
 		run:    func(c *call) error { return c.t.Paste(c.ctx, c.text("text")) },
 	}, {
 		name: "t:secret",
-		help: "Is `t:line` for a password. It sends nothing until echo is off in canonical mode, or the prompt is at the cursor; " +
-			"if neither happens it raises. From then on the text is redacted from errors, logs, casts and traces.",
+		help: "Is `t:line` for a password. It sends nothing until the program makes a request that has not been answered: " +
+			"it turns echo off in canonical mode, or shows a prompt or a field for a secret. It never types at a shell or into an editor, " +
+			"and raises if no request comes. From then on the text is redacted from errors, logs, casts and traces.",
 		params: []param{arg("text", secretKind, "")},
 		options: []param{
-			opt("prompt", patternKind, "In raw mode the default is a request for a password, passphrase, PIN or token."),
+			opt("prompt", patternKind, "The request, if it is unusual. The default knows those for a password, passphrase, PIN or token, in many languages."),
 			timeoutOption(),
 		},
 		run: func(c *call) error {
@@ -109,8 +110,8 @@ func inputGroup() group {
 	}
 	return group{
 		title: "Input",
-		help: "Each of these returns the terminal, so calls chain. All but `send` first wait up to `ready` seconds for the program to want input; " +
-			"after that the input goes as type-ahead. `ctrl+c`, `ctrl+\\` and `ctrl+z` do not wait for that; they only give a command typed in the last 0.1 s time to start.",
+		help: "Each of these returns the terminal, so calls chain. All but `send` first wait for the program to want input, for the terminal's `ready` or else its `timeout`. " +
+			"After that the input goes as type-ahead, and the next failure says so. `ctrl+c`, `ctrl+\\` and `ctrl+z` do not wait for that; they only give a command typed in the last 0.1 s time to start.",
 		functions: functions,
 	}
 }

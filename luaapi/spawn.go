@@ -59,7 +59,7 @@ func terminalOptions() []param {
 	return append(emulatorOptions(),
 		opt("name", textKind, "What messages, reports and traces call the terminal; by default the program's name, or the address."),
 		opt("timeout", timeoutKind, "The default of every wait on this terminal; 10, or what `--timeout` says."),
-		opt("ready", intervalKind, "Seconds that input waits for the program to want it; 1. With 0 it never waits."),
+		opt("ready", intervalKind, "Seconds that input waits for the program to want it; by default the `timeout`. With 0 it never waits."),
 		opt("scrollback", integerKind(0, vt.MaxScrollback), "Rows kept after they scroll off; 10000."),
 		opt("buffer", integerKind(1, unbounded), "Unread bytes of the stream that are kept; 16 MiB."),
 		opt("log", pathKind, "A file for the raw output, with mode 0600.").unsandboxed(),

@@ -22,7 +22,8 @@ func waitGroup() group {
 			"The **screen** is what a person would see now, and `wait` consumes nothing.",
 		functions: []function{{
 			name: "t:expect", step: true, waits: true,
-			help:   "Searches the unread stream, and consumes it through the match. It sees text: no escape sequences, no CR before an LF, and no echo of a typed line.",
+			help: "Searches the unread stream, and consumes it through the match. It sees text: no escape sequences, no CR before an LF, and no echo of a typed line. " +
+				"A match that could still grow is taken once the output has paused.",
 			params: []param{patternParam()}, options: []param{timeout, silence, raw}, returns: match,
 			run: func(c *call) error {
 				return c.pushMatch(c.withSilence(c.t).Expect(c.ctx, c.pattern("pattern"), c.expectOptions()))
@@ -34,10 +35,12 @@ func waitGroup() group {
 			options: []param{opt("timeout", timeoutKind, "By default the first terminal's."), silence, raw}, returns: match,
 			run: expectAny,
 		}, {
-			name: "t:ask", step: true, waits: true, help: "Discards the unread stream, types a line, and waits for the next prompt.",
+			name: "t:ask", step: true, waits: true,
+			help: "Waits until earlier lines are over, discards the unread stream, types a line, and waits until the program stops at the prompt. " +
+				"If it cannot have the whole reply, it raises.",
 			params:  []param{arg("text", textKind, ""), arg("prompt", patternKind, "")},
 			options: []param{timeout, silence},
-			returns: []result{{"string", "The reply, without the echo, the prompt or the last newline."}},
+			returns: []result{{"string", "The reply, with each line as it finally reads, and without the echo, the prompt or the last newline."}},
 			run: func(c *call) error {
 				reply, err := c.withSilence(c.t).Ask(c.ctx, c.text("text"), c.pattern("prompt"), c.duration("timeout"))
 				if err != nil {
@@ -63,11 +66,12 @@ func waitGroup() group {
 		}, {
 			name: "t:wait", step: true, waits: true,
 			help: "Waits for the screen. Matches run across soft wraps, and a row ends at its last non-blank cell or at the cursor, so `\"$ \"` works. " +
-				"Text drawn since the last input matches at once; older text only once the program has settled, or at the timeout.",
+				"Text that is new since the last input matches at once. Older text, even if it is painted again, matches once the program has dealt with that input, " +
+				"and the echo of a line once the program is back from it.",
 			params: []param{arg("pattern", goalKind(), "Or a function of the screen, to wait until it returns a true value.").withOptions()},
 			options: []param{
 				timeout, silence,
-				opt("gone", flagKind, "Wait for it not to be there."),
+				opt("gone", flagKind, "Wait for it not to be there. If it never was, the program has to settle."),
 				regionOption(),
 				styleOption(),
 				opt("count", integerKind(0, unbounded), "Exactly this many matches, once the program has settled."),
@@ -78,10 +82,12 @@ func waitGroup() group {
 			returns: []result{{"sk.Match", "For a function, its `text` is the whole screen's."}},
 			run:     wait,
 		}, {
-			name: "t:settle", step: true, waits: true, help: "Waits until the program has read its input, drawn the result, and wants more.",
+			name: "t:settle", step: true, waits: true,
+			help: "Waits until the program has read its input, drawn the result, and wants more. " +
+				"Where only its output shows that, as behind ssh, a line is not over until a prompt has come.",
 			options: []param{
 				timeout, silence,
-				opt("quiet", intervalKind, "Seconds of stillness that count as settled even if the program is busy. Without it, stillness counts only where the kernel gives no evidence, after 0.2."),
+				opt("quiet", intervalKind, "Seconds of stillness that count as settled even if the program is busy, or has shown no prompt."),
 				opt("ignore", maskKind, "What may keep changing, such as a clock. It implies `quiet` 0.2."),
 			},
 			returns: []result{{"sk.Screen", ""}, {`"idle"|"quiet"|"exited"`, "On what grounds."}},
