@@ -48,6 +48,7 @@ local FAILURES = {
 
 --- One attempt to log in.
 ---@class sk.ssh.Login
+---@package
 ---@field package target string
 ---@field package options sk.ssh.Options
 ---@field package terminal sk.Terminal
