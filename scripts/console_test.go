@@ -43,6 +43,7 @@ func runOnDevice(t *testing.T, file string, d devicetest.Device, roundTrip time.
 func TestConsole(t *testing.T) {
 	devices := map[string]devicetest.Device{
 		"slow echo": {Echo: 10 * time.Millisecond},
+		"no echo":   {NoEcho: true},
 		"slow line": {Byte: 100 * time.Microsecond, Log: "prompt"},
 		"silent":    {Silent: true},
 	}
@@ -52,7 +53,7 @@ func TestConsole(t *testing.T) {
 	for style := range devicetest.Prompts {
 		devices["prompt "+style] = devicetest.Device{Style: style}
 	}
-	for _, where := range []string{"reply", "prompt"} {
+	for _, where := range []string{"echo", "reprint", "reply", "prompt"} {
 		devices["log in "+where] = devicetest.Device{Log: where}
 		devices["slow, log in "+where] = devicetest.Device{Log: where, Echo: 5 * time.Millisecond}
 	}
@@ -60,7 +61,7 @@ func TestConsole(t *testing.T) {
 		t.Run(name, func(t *testing.T) { runOnDevice(t, "console_test.lua", d, 0) })
 	}
 	t.Run("far away", func(t *testing.T) {
-		runOnDevice(t, "console_test.lua", devicetest.Device{Log: "reply"}, 100*time.Millisecond)
+		runOnDevice(t, "console_test.lua", devicetest.Device{Log: "reprint"}, 100*time.Millisecond)
 	})
 }
 

@@ -169,7 +169,7 @@ end
 ---@return string reply
 function M.run(device, command, options)
   local t, job = device.terminal, { device = device, command = command, options = options, left = check.countdown(options.timeout) }
-  job.reply = replies.new(device)
+  job.reply = replies.new(device, command)
   device.prompts:expect_name(command)
   M.skim(device)
   t:type(command, { delay = device.delay })

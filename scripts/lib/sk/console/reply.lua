@@ -6,6 +6,7 @@ local HEADING = sk.re [[^(?:\{[\w:-]+\}|(?:\{[\w:-]+\})?\[edit\b.*\])$]]
 
 ---@class sk.console.Reply
 ---@field device sk.console.Device
+---@field command? string # while its echo may still come
 ---@field rows integer # how many lines have ended, log lines included
 ---@field lines string[] # those that have ended
 ---@field tail string # the line that has not
@@ -54,7 +55,7 @@ function Reply:noise(line)
   local lines, prompt = self.lines, self.device.prompts.text
   if line:sub(1, #prompt) == prompt then -- it was written straight after the prompt
     lines[#lines + 1], line = prompt, line:sub(#prompt + 1)
-  elseif lines[#lines] == "" then
+  elseif lines[#lines] == "" or #lines == 1 and lines[1] == self.command then
     lines[#lines] = nil
   end
   table.insert(self.device.log, line)
@@ -66,6 +67,11 @@ function Reply:end_line()
   local line = self:last()
   self.tail, self.after_pager, self.rows = "", false, self.rows + 1
   if M.is_noise(self.device, line) then return self:noise(line) end
+  -- A log line between the command's echo and its Enter leaves either to pass for a line of the reply.
+  if self.after_noise and #self.lines == 0 and self.command and (line == "" or line == self.command) then
+    self.command = nil
+    return
+  end
   self.lines[#self.lines + 1], self.after_noise = line, self.after_noise and line == ""
 end
 
@@ -97,7 +103,8 @@ function Reply:text()
 end
 
 ---@param device sk.console.Device
+---@param command? string
 ---@return sk.console.Reply
-function M.new(device) return setmetatable({ device = device, rows = 0, lines = {}, tail = "" }, Reply) end
+function M.new(device, command) return setmetatable({ device = device, command = command, rows = 0, lines = {}, tail = "" }, Reply) end
 
 return M
