@@ -6,7 +6,10 @@ local M = {}
 M.LAST_CHARACTER = sk.re [=[[>#$%\]]]=]
 
 -- A row of one character, as in a banner, is none, and nor is a percentage or a question's "[confirm]".
-local ANY = sk.re [=[^(?:[^\n]{0,100}[^\n#]#|#|[^\n]{0,100}[>$]|[^\n]{0,100}[^\n\d]%|\[[^\s\[]+\]) ?$]=]
+local ANY = sk.re [=[^(?:.*[^\n#]#|#|.*[>$]|.*[^\n\d]%|\[[^\s\[]+\]) ?$]=]
+
+-- Bytes in a prompt.
+local LONGEST = 200
 
 local function literal(text) return (text:gsub("%p", "\\%0")) end
 
@@ -23,7 +26,7 @@ local function family(prompt, new_name)
   name = name:gsub("%.%d+$", "")
   name = name:find "^[ -~]*$" and name:sub(1, 15) or name
   local ends = ">#" .. (prompt:match "([$%%]) ?$" or "") .. (lead:find "[%[<]" and "\\]" or "")
-  return sk.re([=[^[\[<(*~ ]{0,3}]=] .. literal(name) .. "[^\\n]{0,100}[" .. ends .. "] ?$")
+  return sk.re([=[^[\[<(*~ ]{0,3}]=] .. literal(name) .. ".*[" .. ends .. "] ?$")
 end
 
 ---@class sk.console.Prompt
@@ -48,6 +51,7 @@ end
 ---@param line string
 ---@return boolean
 function Prompt:is(line)
+  if #line > LONGEST then return false end
   if not self.given then return sk.find(line, self.learnt or ANY) ~= nil or self:renamed(line) end
   line = line:gsub(" +$", "") -- as the screen has it
   return (sk.find(line, self.given, { at_end = true }) or sk.find(line .. " ", self.given, { at_end = true })) ~= nil
