@@ -72,8 +72,8 @@ it("gives the prompt back as it was", function()
   t:line 'echo "<$PAGER $PSQL_PAGER $MANPAGER$__sk_id>"'
   t:expect "<more less >"
   if not name:find "^dash" then -- which has no line editor
-    t:type('cho edited-"line"'):key("ctrl+a"):type("e"):key "enter"
-    t:wait(sk.re "^edited-line$")
+    t:settle()
+    t:send('cho edited-"line"\1e\r'):expect "edited-line"
   end
   sh = shell.attach(t)
   gives("echo again", "again\n")
