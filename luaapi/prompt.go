@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
 
@@ -53,29 +54,33 @@ func prompt(c *call) (err error) {
 	return c.push(lua.LString(answer))
 }
 
-// A tty is a non-blocking descriptor. It is tried again and again, since macOS cannot poll /dev/tty.
+// A tty is a non-blocking descriptor. It sleeps in poll, so that whatever drives this process sees it wait for
+// input. macOS cannot poll /dev/tty, so there it is tried again and again.
 type tty struct {
-	ctx context.Context
-	fd  int
+	ctx     context.Context
+	fd      int
+	stopped *os.File // is ready once ctx has ended
 }
 
-func (t tty) retry(transfer func(int, []byte) (int, error), p []byte) (int, error) {
+func (t tty) retry(transfer func(int, []byte) (int, error), event int16, p []byte) (int, error) {
 	for {
 		n, err := transfer(t.fd, p)
 		if !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) {
 			return max(n, 0), err
 		}
-		select {
-		case <-t.ctx.Done():
-			return 0, t.ctx.Err()
-		case <-time.After(10 * time.Millisecond):
+		fds := []unix.PollFd{{Fd: int32(t.fd), Events: event}, {Fd: int32(t.stopped.Fd()), Events: unix.POLLIN}}
+		if _, err := unix.Poll(fds, -1); err != nil || fds[0].Revents&unix.POLLNVAL != 0 {
+			time.Sleep(10 * time.Millisecond)
+		}
+		if err := t.ctx.Err(); err != nil {
+			return 0, err
 		}
 	}
 }
 
 func (t tty) print(text string) error {
 	for rest := []byte(text); len(rest) > 0; {
-		n, err := t.retry(unix.Write, rest)
+		n, err := t.retry(unix.Write, unix.POLLOUT, rest)
 		if err != nil {
 			return err
 		}
@@ -90,7 +95,14 @@ func askPerson(ctx context.Context, question string, secret bool) (string, error
 		return "", fmt.Errorf("there is no terminal to ask on (/dev/tty: %w)", err)
 	}
 	defer unix.Close(fd)
-	t := tty{ctx, fd}
+	stopped, stop, err := os.Pipe()
+	if err != nil {
+		return "", err
+	}
+	defer stopped.Close()
+	defer stop.Close()
+	defer context.AfterFunc(ctx, func() { stop.Close() })()
+	t := tty{ctx, fd, stopped}
 	before, err := unix.IoctlGetTermios(fd, getTermios)
 	if err != nil {
 		return "", err
@@ -119,7 +131,7 @@ var errNoAnswer = fmt.Errorf("the input ended (%w)", io.EOF)
 func (t tty) readLine() (string, error) {
 	var line []byte
 	for piece := make([]byte, longestLine); !bytes.HasSuffix(line, []byte("\n")); {
-		n, err := t.retry(unix.Read, piece)
+		n, err := t.retry(unix.Read, unix.POLLIN, piece)
 		switch {
 		case err != nil:
 			return "", err
