@@ -47,7 +47,7 @@ func EndLeft(entries []watchdog.Entry) {
 			c.spare = func(Info) {}
 		}
 		ending.Go(func() {
-			for pid := range c.candidates() {
+			for pid := range allPids() {
 				if session, _ := unix.Getsid(pid); session == e.Session && session > 0 {
 					if info, err := Stat(pid); err == nil {
 						c.known[pid] = info.Start

@@ -83,8 +83,11 @@ func environ(pid int) []byte {
 	return data
 }
 
-// candidates yields pids among which are all of the child's descendants.
-func (c *Child) candidates() iter.Seq[int] {
+// laterPids returns nil, since one call lists all processes here.
+func (c *Child) laterPids() iter.Seq[int] { return nil }
+
+// allPids yields the pid of each process.
+func allPids() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		all, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 		for i := range all {

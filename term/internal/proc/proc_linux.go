@@ -145,33 +145,43 @@ func LastPid() int {
 	return atoi(bytes.TrimSpace(data))
 }
 
-// candidates yields, once each, pids among which are all of the child's descendants.
+// laterPids yields, once each, a few pids among which are all of the child's descendants, or is nil.
 // Pids are given out in order, so for a young child those after its own suffice.
-func (c *Child) candidates() iter.Seq[int] {
+func (c *Child) laterPids() iter.Seq[int] {
 	const (
 		young = 250 * time.Millisecond // too short for the pids to go all the way round
 		few   = 256
 	)
+	last := LastPid()
+	if time.Since(c.born) > young || last < c.Pid || last > c.Pid+few {
+		return nil
+	}
+	return func(yield func(int) bool) { catchUp(c.Pid, last, nil, yield) }
+}
+
+// allPids yields the pid of each process, once.
+func allPids() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		from, last := c.Pid, LastPid()
-		var listed []int
-		if time.Since(c.born) > young || last < from || last > from+few {
-			from, listed = last, Numbered("/proc")
-			for _, pid := range listed {
-				if !yield(pid) {
-					return
-				}
+		from := LastPid()
+		listed := Numbered("/proc")
+		for _, pid := range listed {
+			if !yield(pid) {
+				return
 			}
-			last = LastPid()
 		}
-		// A process may fork and exit between being listed and being read, so catch up with those.
-		for round := 0; round < 4 && last > from; round++ {
-			for pid := from + 1; pid <= last; pid++ {
-				if _, twice := slices.BinarySearch(listed, pid); !twice && !yield(pid) {
-					return
-				}
+		catchUp(from, LastPid(), listed, yield)
+	}
+}
+
+// catchUp yields the pids after from that are not listed, up to last and then those given
+// out meanwhile: a process may fork and exit between being listed and being read.
+func catchUp(from, last int, listed []int, yield func(int) bool) {
+	for round := 0; round < 4 && last > from; round++ {
+		for pid := from + 1; pid <= last; pid++ {
+			if _, twice := slices.BinarySearch(listed, pid); !twice && !yield(pid) {
+				return
 			}
-			from, last = last, LastPid()
 		}
+		from, last = last, LastPid()
 	}
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // Info describes a process or a thread.
@@ -35,21 +33,7 @@ func (c *Child) descendants(justReaped bool) []Info {
 	if c.keep {
 		return nil
 	}
-	mine, _ := unix.Getsid(0)
-	var suspects []Info
-	for pid := range c.candidates() {
-		session, err := unix.Getsid(pid)
-		if err != nil || pid == c.Pid || session == mine || session == 0 {
-			continue
-		}
-		if _, other := leaders.Load(session); other && session != c.Pid {
-			continue
-		}
-		if info, err := Stat(pid); err == nil && info.Start >= c.since && !info.Thread && !info.Dead() {
-			suspects = append(suspects, info)
-		}
-	}
-
+	suspects := c.suspects()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	ours := map[int]bool{c.Pid: !c.reaped}
