@@ -21,7 +21,7 @@ func (t *Terminal) look() ready.Observation {
 	t.mu.Unlock()
 
 	if !over {
-		o.Evidence = t.backend.Look(probe.Query{Line: o.Line, Horizon: before.Horizon(time.Now()), Input: before.Input})
+		o.Evidence = t.backend.Look(probe.Query{Line: o.Line, Horizon: before.Horizon(time.Now()), Poll: before.Poll, Input: before.Input})
 	}
 
 	t.mu.Lock()

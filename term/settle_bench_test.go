@@ -1,6 +1,8 @@
 package term_test
 
 import (
+	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -10,12 +12,16 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/termtest"
+	"github.com/skhost/skhost/term/termtest/sshtest"
+	"github.com/skhost/skhost/term/timing"
 )
 
 // A subject is a program, and keys that leave it as they found it.
 type subject struct {
 	name  string
 	argv  func(testing.TB) []string
+	setup string // keys that come first
 	keys  string
 	clock []term.Region
 }
@@ -27,6 +33,7 @@ func fixed(argv ...string) func(testing.TB) []string {
 const (
 	viKeys    = "j j w ctrl+f ctrl+b G g g A h i escape u k o x escape u / 7 enter n n g g"
 	shellKeys = "e c h o space 4 2 left backspace end enter up ctrl+a ctrl+k ctrl+l"
+	listKeys  = "down down down up up up"
 	replKeys  = "6 * 7 left backspace + end enter up ctrl+a ctrl+k ctrl+l"
 )
 
@@ -42,6 +49,58 @@ func subjects() []subject {
 		{name: "tmux", argv: func(testing.TB) []string { return tmux() }, keys: shellKeys, clock: []term.Region{{Row: 24}}},
 		{name: "node", argv: fixed("node"), keys: replKeys},
 		{name: "bubbletea", argv: bubbleTea, keys: "down down a up b c"},
+		{name: "clack", argv: framework("node", "clack/app.mjs"), keys: listKeys},
+		{name: "inquirer", argv: framework("node", "inquirer/app.mjs"), keys: listKeys},
+		{name: "ink", argv: framework("node", "ink/app.mjs"), keys: listKeys},
+		{name: "textual", argv: framework("python/bin/python3", "textual/app.py"), keys: listKeys},
+		{name: "huh", argv: framework("bubbletea/deploy"), setup: "enter", keys: "a d a left backspace end backspace backspace"},
+		{name: "ipython", argv: fixed("ipython", "--no-banner"), keys: replKeys},
+		{name: "btop", argv: fixed("btop", "--utf-force"), setup: "m down enter", keys: "page_down page_up", clock: []term.Region{{Rows: 7}, {Col: 74}}},
+		{name: "emacs", argv: fixed("emacs", "-nw", "-Q", "lines.txt"), keys: "down down right a b backspace backspace page_down page_up end home"},
+		{name: "helix", argv: fixed("hx", "lines.txt"), keys: "j j w ctrl+f ctrl+b g e g g A h i escape u k"},
+		{name: "lazygit", argv: fixed("sh", "-c", lazygit), setup: "4", keys: listKeys},
+		{name: "zellij", argv: fixed("sh", "-c", zellij), keys: shellKeys},
+		{name: "nvim-terminal", argv: fixed("nvim", "--clean", "+terminal bash --norc", "+startinsert"), keys: shellKeys},
+		{name: "vim-under-tmux", argv: fixed("tmux", "-S", "socket", "-f", "/dev/null", "new", "vim lines.txt"), keys: viKeys, clock: []term.Region{{Row: 24}}},
+		{name: "vim-over-ssh", argv: func(t testing.TB) []string { return sshtest.Start(t).Command("seq 2000 > lines; vim lines") }, keys: viKeys},
+	}
+}
+
+const (
+	lazygit = `mkdir -p .config/lazygit; printf 'disableStartupPopups: true\ngit: {autoFetch: false}\nupdate: {method: never}\n' > .config/lazygit/config.yml
+		git init -q .; for i in 1 2 3 4; do seq $i > file; git add file; git -c user.name=a -c user.email=a@b commit -qm "change $i"; done; exec lazygit`
+	zellij = `printf 'show_startup_tips false\nshow_release_notes false\nsession_serialization false\n' > config.kdl
+		SHELL=bash ZELLIJ_SOCKET_DIR=$(mktemp -d) exec zellij --config config.kdl`
+)
+
+// framework returns the command of one of the apps that .ci/install.sh sets up.
+func framework(argv ...string) func(testing.TB) []string {
+	return func(t testing.TB) (command []string) {
+		installed := os.Getenv("SKHOST_FRAMEWORKS")
+		if installed == "" {
+			termtest.Missing(t, "scripts/frameworks")
+		}
+		for _, word := range argv {
+			if strings.Contains(word, "/") {
+				word = filepath.Join(installed, word)
+			}
+			command = append(command, word)
+		}
+		return command
+	}
+}
+
+// BenchmarkEditOverSSH has two Escapes, after each of which a program may wait for more.
+func BenchmarkEditOverSSH(b *testing.B) {
+	s := start(b, sshtest.Start(b).Command("vim"))
+	s.settle()
+	for i := 0; b.Loop(); i++ {
+		s.typ("ia")
+		s.key("escape")
+		s.typ("Ab")
+		s.key("escape")
+		s.line(fmt.Sprintf(":echo %d+6999", i+1))
+		s.wait(fmt.Sprint(7000 + i))
 	}
 }
 
@@ -58,7 +117,13 @@ func bubbleTea(t testing.TB) []string {
 // programs wait after it on purpose. check sees each screen.
 func pressAndSettle(b *testing.B, sub subject, check func(session, string, *term.Screen)) {
 	s := start(b, sub.argv(b), withLines(b, 2000))
-	s.settle(term.SettleOptions{Quiet: time.Second})
+	_, err := s.Wait(b.Context(), term.MustRegexp(`\S`), term.WaitOptions{Timeout: time.Minute})
+	s.ok(err)
+	s.settle(term.SettleOptions{Quiet: timing.Standing})
+	for chord := range strings.FieldsSeq(sub.setup) {
+		s.key(chord)
+		s.settle(term.SettleOptions{Quiet: timing.Standing})
+	}
 	keys := strings.Fields(sub.keys)
 	var times []time.Duration
 	quiet := 0

@@ -106,7 +106,7 @@ func (w *waiter) runHandlers() error {
 func (w *waiter) poll() error { return w.pace(w.interval()) }
 
 func (w *waiter) interval() time.Duration {
-	return min(max(time.Since(w.began)/6, timing.FirstLook), timing.LastLook)
+	return min(max(time.Since(w.began)/12, timing.FirstLook), timing.LastLook)
 }
 
 // pace is pause for a wait that does real work in each round: under a flood it

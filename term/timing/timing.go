@@ -33,6 +33,8 @@ const (
 	LongestTrip = 2 * time.Second
 	// RelayHorizon is the Horizon of a relay's server. It covers the pause before a redraw, and none of its clocks.
 	RelayHorizon = 20 * time.Millisecond
+	// TmuxHorizon is that of tmux, whose pause is 1 ms. Its timer of 10 ms, after each move of the cursor, only pans a window that is too large.
+	TmuxHorizon = 2 * time.Millisecond
 	// Horizon is the longest timer that is taken to be part of a reaction to input.
 	Horizon = 300 * time.Millisecond
 	// EscapeHorizon replaces it after a bare Escape, for which programs wait up to a second.
@@ -43,8 +45,8 @@ const (
 	ShortEscape = 130 * time.Millisecond
 	// LongestPoll is the longest sleep of a program that polls the terminal without ever blocking on it.
 	LongestPoll = 100 * time.Millisecond
-	// TimerSlack allows for a timer that fires late, and for the work that follows it.
-	TimerSlack = 10 * time.Millisecond
+	// TimerSlack allows for the rounding of a timer. One that is overdue shows as a running thread.
+	TimerSlack = 3 * time.Millisecond
 	// ReaderGrace is how long input waits for the other threads of a program whose reader is waiting already.
 	ReaderGrace = 50 * time.Millisecond
 	// KeyGap separates keys for a program that the kernel shows nothing of.

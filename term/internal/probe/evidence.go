@@ -25,6 +25,8 @@ type Evidence struct {
 	// Timer is the longest timeout, up to the horizon, on which a thread sleeps, and Timed is that thread.
 	Timer time.Duration
 	Timed int
+	// Polling is set if a thread sleeps on the Query's Poll, which is then no Timer.
+	Polling bool
 	// Name is the process that explains the most: a running one, else the reader, else the newest.
 	Name string
 	// Waiter is the process that has the timer, is closed, or waits for the outside.
@@ -47,8 +49,16 @@ type Query struct {
 	Line
 	// Horizon is the longest timeout that counts as a timer; longer ones count as none.
 	Horizon time.Duration
+	// Poll is a timeout on which one thread was found to sleep again and again, to no effect.
+	Poll Poll
 	// Input changes with each input.
 	Input uint64
+}
+
+// A Poll is a thread and the timeout of its loop.
+type Poll struct {
+	Thread  int
+	Timeout time.Duration
 }
 
 // A Probe looks at the processes of one terminal. It is safe across goroutines.

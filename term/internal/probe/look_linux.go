@@ -197,7 +197,9 @@ func (w *walk) stateOnly(t thread) {
 }
 
 func (w *walk) timer(t thread, d time.Duration) {
-	if d <= w.Horizon && d >= w.Timer {
+	if w.Poll == (Poll{t.id, d}) {
+		w.Polling = true
+	} else if d <= w.Horizon && d >= w.Timer {
 		w.Timer, w.Timed, w.Waiter = max(d, 1), t.id, t.process.Name
 	}
 }

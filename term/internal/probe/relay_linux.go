@@ -72,10 +72,15 @@ func (w *walk) followServers() {
 		w.outside(outside)
 	}
 	// A server has clocks and other clients of its own. Only its pause before drawing, and after Escape, is ours.
-	if w.server = len(servers) > 0; w.Horizon < timing.EscapeHorizon {
-		w.Horizon = timing.RelayHorizon
-	}
+	w.server = len(servers) > 0
 	for _, pid := range servers {
+		switch info, _ := proc.Stat(pid); {
+		case w.Horizon >= timing.EscapeHorizon:
+		case strings.HasPrefix(info.Name, "tmux"):
+			w.Horizon = timing.TmuxHorizon
+		default:
+			w.Horizon = timing.RelayHorizon
+		}
 		w.process(pid, true)
 	}
 }
@@ -113,6 +118,7 @@ func (w *walk) followTerminals(q Query, depth int) {
 		}
 		w.Hidden, w.Outside, w.Unproven = w.Hidden || t.Hidden, w.Outside || t.Outside, w.Unproven || t.Unproven
 		w.Running, w.Reading, w.Waiter = w.Running || t.Running, w.Reading && t.Reading, cmp.Or(t.Waiter, w.Waiter)
+		w.Polling = w.Polling || t.Polling
 		w.Inner.Unread = max(w.Inner.Unread, t.line.Unread)
 		w.Threads, w.Turns = w.Threads+t.Threads, w.Turns+t.Turns
 	}

@@ -39,7 +39,9 @@ func (o Observation) Reader() probe.Line {
 func (o Observation) Calm() bool { return !o.Moving && !o.Running && o.Unread+o.Inner.Unread == 0 }
 
 // Idle reports whether the kernel proves that only input can make the program go on.
-func (o Observation) Idle() bool { return o.Waiting() && !o.Hidden && !o.Unproven && o.Timer == 0 }
+func (o Observation) Idle() bool {
+	return o.Waiting() && !o.Hidden && !o.Unproven && !o.Polling && o.Timer == 0
+}
 
 // Waiting reports whether the kernel shows the program itself to be waiting for input.
 func (o Observation) Waiting() bool { return o.Calm() && o.Reading && !o.Unseen() }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skhost/skhost/term/internal/probe"
 	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/timing"
 	"github.com/skhost/skhost/term/vt"
@@ -37,6 +38,7 @@ type Settle struct {
 	timer      time.Duration // the one that is being waited out
 	timerSeen  time.Time
 	timerTurns uint64
+	first      probe.Poll // the timer as it was seen then
 	poller     int
 }
 
@@ -73,7 +75,7 @@ func (s *Settle) Step(o Observation, now time.Time) Grounds {
 		if window, possible = unseenWindow(o, now); !possible {
 			return ""
 		}
-	case o.Reading && o.Timer == 0: // it is closed, so its timers do not show
+	case o.Reading && o.Timer == 0 && !o.Polling: // it is closed, so its timers do not show
 		window = timing.Pause
 	case o.Reading:
 		if o.Traffic.Answered() {
@@ -118,7 +120,10 @@ func (s *Settle) Remember(o Observation, t *Traffic) {
 	}
 	switch {
 	case o.Idle():
-		t.Tick = 0
+		t.Tick, t.Poll = 0, probe.Poll{}
+	case o.Threads > 1 && o.Timer > timing.Pause && s.first == (probe.Poll{Thread: o.Timed, Timeout: o.Timer}) && o.Turns != s.timerTurns:
+		// An event loop sleeps until its next timer, whichever that is. The very same timeout twice is a loop that has no others.
+		t.Tick, t.Poll = 0, s.first
 	case s.longest > 0:
 		t.Tick = s.longest
 	}
@@ -129,6 +134,7 @@ func (s *Settle) followTimer(o Observation, now time.Time) {
 	// A ticker shows the time to its next tick, so its period is best known from last time.
 	if s.timer == 0 || o.Timer > s.timer+timing.TimerSlack {
 		s.timer, s.timerSeen, s.timerTurns = max(o.Timer, o.Traffic.Tick), now, o.Turns
+		s.first = probe.Poll{Thread: o.Timed, Timeout: o.Timer}
 	}
 	s.longest = max(s.longest, o.Timer)
 }

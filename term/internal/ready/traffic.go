@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skhost/skhost/term/internal/probe"
 	"github.com/skhost/skhost/term/timing"
 )
 
@@ -19,6 +20,7 @@ type Traffic struct {
 	Escaped bool          // it ended in a bare Escape
 	Settled uint64        // Count when the program last settled
 	Tick    time.Duration // the longest timer that it had then, if it was not idle
+	Poll    probe.Poll    // or the loop that it was found to have in a thread of its own
 
 	// RoundTrip is how long the other end takes to answer a key. Until it has, this is a guess from its first output.
 	RoundTrip time.Duration
