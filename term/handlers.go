@@ -138,6 +138,9 @@ func (t *Terminal) nextHandler() (first *handler, earliest *stream.Hit) {
 			first, earliest = h, hit
 		}
 	}
+	if t.growth.open = earliest != nil && earliest.Open && t.growth.paused != t.traffic.Count; t.growth.open {
+		return nil, nil
+	}
 	return first, earliest
 }
 

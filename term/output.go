@@ -5,6 +5,7 @@ import (
 
 	"github.com/skhost/skhost/term/internal/backend"
 	"github.com/skhost/skhost/term/internal/prompt"
+	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/timing"
 	"github.com/skhost/skhost/term/vt"
 )
@@ -91,21 +92,36 @@ func (t *Terminal) announce() {
 	t.setAlarm()
 }
 
-// setAlarm sees to it that an update or a possible echo is let go in time, even if nobody looks.
+// growth is the state of a handler's match that more output could make longer.
+type growth struct {
+	open   bool
+	paused uint64 // the count of traffic at which the output was last found to have stopped
+}
+
+// setAlarm sees to it that an update, a possible echo or such a match is let go in time, even if nobody looks.
 func (t *Terminal) setAlarm() {
-	if t.alarm != nil || t.held == nil && !t.stream.Holding() || t.closed {
+	if t.alarm != nil || t.held == nil && !t.stream.Holding() && !t.growth.open || t.closed {
 		return
 	}
 	t.alarm = time.AfterFunc(timing.LastLook, func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
+		paused := false
+		if t.growth.open {
+			t.mu.Unlock()
+			o := t.look()
+			t.mu.Lock()
+			if paused = ready.Paused(o, time.Now()); paused {
+				t.growth.paused = o.Traffic.Count
+			}
+		}
 		t.alarm = nil
 		overdue := t.held != nil && !time.Now().Before(t.heldUntil)
 		if overdue {
 			t.emu.Release()
 			t.held = nil
 		}
-		if t.echoes.Step(false, time.Now()) || overdue {
+		if t.echoes.Step(false, time.Now()) || overdue || paused {
 			t.announce()
 		}
 		t.setAlarm()

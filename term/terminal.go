@@ -61,6 +61,7 @@ type state struct {
 	listeners []*Listener
 	watchers  []*watcher
 	handlers  []*handler
+	growth    growth
 	standing  standing
 	guards    guards
 	alarm     *time.Timer // for what is held back: an echo, or a synchronized update

@@ -186,3 +186,11 @@ func TestBusyProgramStillGivesFrames(t *testing.T) {
 	}
 	equal(t, s.Alive(), true)
 }
+
+func TestAHandlersMatchFinishesGrowing(t *testing.T) {
+	t.Parallel()
+	s := bash(t, `printf 12; sleep .05; printf 34; read; echo "got $REPLY"`)
+	_, err := s.On(term.MustRegexp(`^\d+`), func(m *term.Match) error { return s.Line(t.Context(), "x"+m.Text) }, term.OnOptions{Once: true})
+	s.ok(err)
+	equal(t, s.capture(`got (.*)\n`), "x1234")
+}
