@@ -418,3 +418,12 @@ func TestExportReadsATextFromSkSecretFromTheEnvironment(t *testing.T) {
 	c.call("run_lua", args{"code": `sk.secret("hunter2"); t:line("echo hunter2 > out")`})
 	c.equal(c.replay(c.call("export_script", args{}).Script, "out", "SKHOST_SECRET=other"), "other\n")
 }
+
+func TestAPromptThatHasBeenAnsweredAsksForNoSecret(t *testing.T) {
+	c := connect(t)
+	// As behind a serial line: the terminal is raw, and the prompt stays until the far end has answered.
+	const program = `stty raw -echo; printf 'Password: '; exec cat > out`
+	c.contains(c.call("create_session", args{"argv": []string{"sh", "-c", program}}).Detail, "send_secret")
+	c.equal(strings.Contains(c.call("send_secret", args{"text": "hunter2", "timeout": 1}).Detail, "send_secret"), false)
+	c.refuse("send_secret", args{"text": "hunter2", "timeout": 0.2}, "not sent")
+}
