@@ -19,6 +19,8 @@ func onUsageError(c *cli.Context, err error, _ bool) error {
 	name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
 	if !ok {
 		return usageError(c, "%v", err)
+	} else if (name == "s" || name == "session") && c.Command.Name == c.App.Name {
+		return usageError(c, "%s goes after the command, as in: skhost line -s NAME TEXT", dashed(name))
 	}
 	var known []string
 	for _, flag := range c.Command.Flags {

@@ -10,7 +10,7 @@ import (
 
 const (
 	// slow is how long a program may work before a replay has to wait for it in so many
-	// words. Input waits a second by itself, and a replay may be three times slower.
+	// words. Input waits at least a second by itself, and a replay may be three times slower.
 	slow = 330 * time.Millisecond
 	// atOnce is how soon a program settles that does all its work before it reads again.
 	atOnce = 30 * time.Millisecond

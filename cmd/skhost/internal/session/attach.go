@@ -8,13 +8,7 @@ import (
 	"github.com/skhost/skhost/cmd/skhost/internal/session/viewer"
 	"github.com/skhost/skhost/cmd/skhost/internal/socket"
 	"github.com/skhost/skhost/term"
-)
-
-const (
-	// frameGap is the least time between a viewer's frames.
-	frameGap = 16 * time.Millisecond
-	// stateGap is how often a viewer looks whether a silent program is busy, which no event tells.
-	stateGap = 250 * time.Millisecond
+	"github.com/skhost/skhost/term/timing"
 )
 
 // attach shows the session to a person until they leave, or the program or the session has gone. Frames
@@ -51,7 +45,8 @@ func (s *session) attach(conn *socket.Conn) {
 			wake(term.Event{})
 		}
 	})
-	for tick := time.Tick(stateGap); t.Alive(); time.Sleep(frameGap) {
+	// No event tells that a silent program has become busy, so the state is looked at on each tick.
+	for tick := time.Tick(timing.Heartbeat); t.Alive(); time.Sleep(timing.FrameGap) {
 		state, _ := t.State()
 		if frame := v.Paint(t.Secrets().RedactScreen(t.Screen()).Screen, string(state)); frame != "" && conn.Send(frame) != nil {
 			return

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -118,7 +119,7 @@ func JSONLine(value any) string {
 
 // status returns the line that ends a command's output.
 func (v *view) status() string {
-	parts := []string{v.of.listedAs + ": " + string(v.State)}
+	parts := []string{cmp.Or(v.of.listedAs, v.of.terminal.Name()) + ": " + string(v.State)}
 	if v.ExitCode != nil {
 		parts[0] += fmt.Sprintf(" %d", *v.ExitCode)
 	}

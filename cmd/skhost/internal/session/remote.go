@@ -11,13 +11,14 @@ import (
 
 	"github.com/skhost/skhost/spool"
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/timing"
 )
 
 const (
 	// answerLimit is how long a listener has to answer, beyond any wait that it was asked for.
 	answerLimit = 3 * time.Second
 	// stillness is how long a screen behind a spool must not change to count as settled.
-	stillness = 200 * time.Millisecond
+	stillness = timing.Quiet
 	// tallest is more rows than a window has, since a spool does not tell the size.
 	tallest = 200
 )
