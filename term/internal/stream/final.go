@@ -208,12 +208,8 @@ func (r *row) appendTo(text []byte, more bool) []byte {
 	return text
 }
 
-// text returns all the lines, or those up to the cursor.
-func (p *page) text(toCursor bool) string {
-	if r := &p.lines[p.at]; toCursor {
-		r.extend(p.col)
-		p.lines, r.cells, r.rewrote = p.lines[:p.at+1], r.cells[:p.col], false
-	}
+// text returns all the lines.
+func (p *page) text() string {
 	for i := range p.lines {
 		p.done = p.lines[i].appendTo(p.done, i < len(p.lines)-1)
 	}
@@ -221,7 +217,7 @@ func (p *page) text(toCursor bool) string {
 }
 
 // final returns the output from p up to the offset to, with each line as it finally reads.
-func (b *output) final(p place, to int, toCursor bool) string {
+func (b *output) final(p place, to int) string {
 	start := p
 	p.plain.rewrote = false
 	if text := b.read(nil, &p, to, false); !p.plain.rewrote {
@@ -242,7 +238,7 @@ func (b *output) final(p place, to int, toCursor bool) string {
 			page.cut = src[len(src)-1] != '\n'
 		}
 	}
-	text := page.text(toCursor)
+	text := page.text()
 	// What one sequence wrote may have been taken in part by the last match.
 	if taken := start.taken; taken > 0 {
 		start.taken = 0
@@ -250,19 +246,4 @@ func (b *output) final(p place, to int, toCursor bool) string {
 		text = strings.TrimPrefix(text, strings.TrimPrefix(string(first[:min(taken, len(first))]), "\r"))
 	}
 	return text
-}
-
-// withoutMatch cuts the text of a match from the end of lines as they finally read, where it may have been written over.
-func withoutMatch(lines, matched string) string {
-	if before, ok := strings.CutSuffix(lines, matched); ok {
-		return before
-	}
-	for range strings.Count(matched, "\n") {
-		lines = lines[:max(strings.LastIndexByte(lines, '\n'), 0)]
-	}
-	first, _, _ := strings.Cut(matched, "\n")
-	if before, ok := strings.CutSuffix(lines, first[strings.LastIndexByte(first, '\r')+1:]); ok {
-		return before
-	}
-	return lines[:strings.LastIndexByte(lines, '\n')+1]
 }

@@ -16,11 +16,11 @@ type Hit struct {
 	// searching, and may return another Hit or none.
 	Open bool
 
-	raw, matched bool
-	start, end   place
-	output       output // without chunks if nothing is known to precede the match
-	read         sync.Once
-	before       string
+	raw        bool
+	start, end place
+	output     output // without chunks if nothing is known to precede the match
+	read       sync.Once
+	before     string
 }
 
 // Offset returns where in the output the match ends.
@@ -47,12 +47,4 @@ func (h *Hit) Before() string {
 		h.before = string(text[:max(bytes.LastIndex(bytes.TrimSuffix(text, h.rest()), []byte(h.Text)), 0)])
 	})
 	return h.before
-}
-
-// Final is Before with each line as it finally reads: what was written over or erased is gone.
-func (h *Hit) Final() string {
-	if h.raw || len(h.output.chunks) == 0 {
-		return h.Before()
-	}
-	return withoutMatch(h.output.final(h.start, h.last(), h.matched), h.Text+string(h.rest()))
 }

@@ -68,7 +68,7 @@ func (r *Reader) Read(raw bool) []byte {
 // Final returns what is unread, less that many bytes at its end, with each line as it finally reads, and leaves it unread.
 func (r *Reader) Final(less int) string {
 	p := r.from()
-	return r.buf.final(p, max(min(r.buf.stop(false), r.buf.end-less), p.pos), false)
+	return r.buf.final(p, max(min(r.buf.stop(false), r.buf.end-less), p.pos))
 }
 
 // Discard drops all that is unread.

@@ -158,7 +158,7 @@ func (s *Scan) locate(p place, n int) place {
 }
 
 func (s *Scan) newHit(found match.Found, end place, matched bool) *Hit {
-	hit := &Hit{Found: found, Dropped: s.reader.Dropped(), start: s.reader.place, end: end, raw: s.raw, matched: matched}
+	hit := &Hit{Found: found, Dropped: s.reader.Dropped(), start: s.reader.place, end: end, raw: s.raw}
 	if hit.Dropped == 0 && (!matched || found.Start > 0) {
 		hit.output = s.reader.buf.lend(hit.last())
 	}

@@ -25,15 +25,16 @@ func mustRegexp(t testing.TB, expr string) match.Pattern {
 func whole(raw string, piece, cols, rows int) (text, final string) {
 	b := New(1 << 30)
 	b.Resize(cols, rows)
-	scan := b.Reader().Scan(match.On(match.EOF), false)
+	r := b.Reader()
+	scan := r.Scan(match.On(match.EOF), false)
 	for part := range slices.Chunk([]byte(raw), piece) {
 		b.Append(part)
 		scan.Advance()
 	}
 	b.Finish()
 	scan.Advance()
-	hit := scan.Rest()
-	return hit.Before(), hit.Final()
+	final = r.Final(0)
+	return scan.Rest().Before(), final
 }
 
 func TestTextAndFinalLines(t *testing.T) {
@@ -87,27 +88,27 @@ func TestTextAndFinalLines(t *testing.T) {
 }
 
 func TestSearchesInText(t *testing.T) {
-	for _, c := range []struct{ raw, expr, matches, final string }{
-		{"10%\b\b\b20%\b\b\b30%\r\n", `\d+%`, "10%|20%|30%", "||"},
-		{"at 10%\b\b\b20%\r\n", `at 20%`, "at 20%", ""},
-		{"N\bNA\bAM\bME\bE\r\n_\bF_\bI_\bL_\bE\r\n", `\w{4}`, "NAME|FILE", "|E\n"},
-		{"total: 12 \b345 rows", `\d+ `, "12345 ", "total: "},
-		{"a0\x1b[5bb", `00`, "00|00|00", "a||"},
-		{"abc\bx", `a(bcd)?|bx`, "a|bx", "|"},
-		{"one\r\nworking\r\x1b[Ksw# ", `sw# `, "sw# ", "one\n"},
-		{"one\r\nworking\rsw# ", `sw# `, "sw# ", "one\n"},
-		{"9%\rdone\r\n>\x1b[3C", `\n> `, "\n> ", "done"},
+	for _, c := range []struct{ raw, expr, matches string }{
+		{"10%\b\b\b20%\b\b\b30%\r\n", `\d+%`, "10%|20%|30%"},
+		{"at 10%\b\b\b20%\r\n", `at 20%`, "at 20%"},
+		{"N\bNA\bAM\bME\bE\r\n_\bF_\bI_\bL_\bE\r\n", `\w{4}`, "NAME|FILE"},
+		{"total: 12 \b345 rows", `\d+ `, "12345 "},
+		{"a0\x1b[5bb", `00`, "00|00|00"},
+		{"abc\bx", `a(bcd)?|bx`, "a|bx"},
+		{"one\r\nworking\r\x1b[Ksw# ", `sw# `, "sw# "},
+		{"one\r\nworking\rsw# ", `sw# `, "sw# "},
+		{"9%\rdone\r\n>\x1b[3C", `\n> `, "\n> "},
 	} {
 		b := New(1000)
 		scan := b.Reader().Scan(mustRegexp(t, c.expr), false)
 		b.Append([]byte(c.raw))
-		var matches, finals []string
+		var matches []string
 		for hit := scan.Advance(); hit != nil; hit = scan.Advance() {
 			scan.Commit(hit)
-			matches, finals = append(matches, hit.Text), append(finals, hit.Final())
+			matches = append(matches, hit.Text)
 		}
-		if got, final := strings.Join(matches, "|"), strings.Join(finals, "|"); got != c.matches || final != c.final {
-			t.Errorf("/%s/ in %q: got %q after %q, want %q after %q", c.expr, c.raw, got, final, c.matches, c.final)
+		if got := strings.Join(matches, "|"); got != c.matches {
+			t.Errorf("/%s/ in %q: got %q, want %q", c.expr, c.raw, got, c.matches)
 		}
 	}
 }
@@ -265,11 +266,12 @@ func FuzzText(f *testing.F) {
 		}
 		b := New(1 << 30)
 		b.Resize(1+int(cols), 5)
-		scan := b.Reader().Scan(mustRegexp(t, `[a ]|\n`), false)
+		r := b.Reader()
+		scan := r.Scan(mustRegexp(t, `[a ]|\n`), false)
 		b.Append([]byte(raw))
 		for hit := scan.Advance(); hit != nil && hit.Offset() < 1000; hit = scan.Advance() {
 			scan.Commit(hit)
-			hit.Final()
+			r.Final(0)
 		}
 	})
 }
