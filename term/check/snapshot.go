@@ -172,7 +172,7 @@ func FileName(names []string) string {
 var errNotSnapshot = errors.New(`it does not start with "` + snapshotHeader + snapshotVersion + `"`)
 
 func parseSnapshot(text string) (lines []string, secrets []term.Region, err error) {
-	header, body, _ := strings.Cut(strings.TrimPrefix(text, "\uFEFF"), "\n")
+	header, body, _ := strings.Cut(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r", "\n"), "\n")
 	switch version, ok := strings.CutPrefix(strings.TrimSpace(header), snapshotHeader); {
 	case !ok:
 		return nil, nil, errNotSnapshot
@@ -180,7 +180,7 @@ func parseSnapshot(text string) (lines []string, secrets []term.Region, err erro
 		return nil, nil, fmt.Errorf("it is in version %s of the snapshot format, and this skhost reads version %s; use a newer skhost", version, snapshotVersion)
 	}
 	for line := range strings.Lines(body) {
-		line = strings.TrimRight(line, " \t\r\n")
+		line = strings.TrimRight(line, " \t\n")
 		r := term.Region{Rows: 1}
 		if _, err := fmt.Sscanf(line, secretLine, &r.Row, &r.Col, &r.Cols); err == nil {
 			secrets = append(secrets, r)

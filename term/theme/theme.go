@@ -77,7 +77,8 @@ func Load(name, path string) (*vt.Theme, error) {
 // Parse reads a Ghostty theme. It takes background, foreground, cursor-color and palette, and passes over other settings.
 func Parse(text string) (*vt.Theme, error) {
 	t := new(vt.Theme)
-	for i, line := range strings.Split(strings.TrimPrefix(text, "\uFEFF"), "\n") {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF"))
+	for i, line := range strings.Split(text, "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}

@@ -37,6 +37,9 @@ func TestGhosttyFile(t *testing.T) {
 	if got, err := Load("mine", path); err != nil || *got != want {
 		t.Errorf("got %v, %v", got, err)
 	}
+	if got, err := Parse(strings.ReplaceAll(ghostty, "\r\n", "\r")); err != nil || *got != want {
+		t.Errorf("with CR line ends: got %v, %v", got, err)
+	}
 }
 
 func TestMistakes(t *testing.T) {
