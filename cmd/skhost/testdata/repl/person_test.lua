@@ -134,6 +134,17 @@ test.it("keeps a private history between sessions", function()
   repl:key("up", "enter"):wait(sk.re "^42$")
 end)
 
+test.it("keeps the history that release 0.1.0 wrote", function()
+  local old = 'x = "café 世界"\ns = [[a\n  b]]\nfor i = 1, 2 do print(i) end\n'
+  sk.run("mkdir -p .local/state/skhost", { cwd = dir })
+  assert(io.open(dir .. "/.local/state/skhost/history", "w")):write(old):close()
+  start()
+  repl:key("up", "enter"):wait "1\n2\n"
+  enter "y = 1"
+  leave()
+  test.equal(history(), old .. "y = 1\n")
+end)
+
 test.it("keeps a secret out of history and scripts", function()
   start()
   enter [[local early = "open\x20sesame"]]
