@@ -55,7 +55,7 @@ bench-video:
 demo: build
     bin/skhost docs/demo.lua
 
-# Repeat the suites of the six frameworks, idle and then with every core loaded; needs .ci/install.sh to have run
+# Repeat the suites of the six frameworks, side by side and then with a busy loop on every core too; needs .ci/install.sh to have run
 frameworks runs="50" apps="ink inquirer clack bubbletea textual prompt_toolkit": build
     bash scripts/frameworks/repeat.sh {{ runs }} {{ apps }}
 
