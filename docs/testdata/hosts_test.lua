@@ -32,7 +32,7 @@ it("handover.lua", function()
   t:line "sudo -k id -un; echo unlisted >~/a~b"
   t:wait "password for tester:"
   t:key("ctrl+a", "p")
-  t:wait(sk.re "^root$")
+  t:wait(sk.re [[^root\n.*\$ $]])
   t:line "cat ~/a~b"
   t:wait(sk.re "^unlisted$")
   t:type "~."
