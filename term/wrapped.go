@@ -64,6 +64,7 @@ func (e *wrappedEcho) open(skip func(end *stream.Hit)) bool {
 // inWrappedEcho reports whether handlers are to see nothing yet, and moves them past an echo that has ended. It runs under t.mu.
 func (t *Terminal) inWrappedEcho() bool {
 	return t.wrapped.open(func(end *stream.Hit) {
+		t.commands.Interrupt() // the program has read every line, however many prompts it showed
 		for _, h := range t.handlers {
 			h.reader.Pass(end)
 		}
