@@ -35,10 +35,10 @@ const (
 
 // Capture notes an error and the screens of the newest terminals.
 func Capture(err error, terminals []*term.Terminal) Failure {
-	return new(roster).capture(err, terminals)
+	return new(numbering).capture(err, terminals)
 }
 
-func (r *roster) capture(err error, terminals []*term.Terminal) Failure {
+func (r *numbering) capture(err error, terminals []*term.Terminal) Failure {
 	f := Failure{Kind: luaapi.KindScript, Message: err.Error()}
 	if e, ok := errors.AsType[*luaapi.Error](err); ok {
 		f = Failure{File: e.File, Line: e.Line, Kind: e.Kind, Message: e.Message, Traceback: e.Traceback, Notes: e.Notes}

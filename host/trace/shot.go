@@ -23,8 +23,8 @@ type Shot struct {
 	ending string
 }
 
-// A roster numbers the terminals that have the same name, in the order in which it meets them.
-type roster struct {
+// A numbering numbers the terminals that have the same name, in the order in which it meets them.
+type numbering struct {
 	entries map[weak.Pointer[term.Terminal]]*entry
 	counts  map[string]*int
 }
@@ -34,7 +34,7 @@ type entry struct {
 	namesake *int // how many there are of that name
 }
 
-func (r *roster) enter(t *term.Terminal) *entry {
+func (r *numbering) enter(t *term.Terminal) *entry {
 	if r.entries == nil {
 		r.entries, r.counts = map[weak.Pointer[term.Terminal]]*entry{}, map[string]*int{}
 	}
@@ -50,7 +50,7 @@ func (r *roster) enter(t *term.Terminal) *entry {
 	return r.entries[key]
 }
 
-func (r *roster) shoot(t *term.Terminal) Shot {
+func (r *numbering) shotOf(t *term.Terminal) Shot {
 	shot := Shot{Label: t.Description(), Screen: t.Screen(), of: r.enter(t)}
 	if exit, done := t.Exit(); done {
 		shot.ending = ", which " + exit.String()
@@ -59,10 +59,10 @@ func (r *roster) shoot(t *term.Terminal) Shot {
 }
 
 // newest returns the screens of the last few terminals.
-func (r *roster) newest(terminals []*term.Terminal) (shots []Shot) {
+func (r *numbering) newest(terminals []*term.Terminal) (shots []Shot) {
 	for i, t := range terminals {
 		if r.enter(t); i >= len(terminals)-maxShots {
-			shots = append(shots, r.shoot(t))
+			shots = append(shots, r.shotOf(t))
 		}
 	}
 	return shots

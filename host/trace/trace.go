@@ -33,7 +33,7 @@ type Recorder struct {
 	failures    []*step
 	terminal    *term.Terminal // of the latest step that had one
 	followed    map[*term.Terminal]*follower
-	roster      roster
+	numbering   numbering
 }
 
 // A reaction is the screen of the first event after an input, once that has come.
@@ -138,7 +138,7 @@ func (r *Recorder) Fail(err error, terminals []*term.Terminal) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.takeReactions()
-	failure := r.roster.capture(err, terminals)
+	failure := r.numbering.capture(err, terminals)
 	s := r.latest()
 	if s == nil || !s.raised(failure) {
 		s = &step{name: "failure", start: time.Since(r.began), shots: failure.Screens}
@@ -163,7 +163,7 @@ func (r *Recorder) End(terminals []*term.Terminal) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.takeReactions()
-	r.add(&step{name: "end", start: time.Since(r.began), shots: r.roster.newest(terminals)})
+	r.add(&step{name: "end", start: time.Since(r.began), shots: r.numbering.newest(terminals)})
 }
 
 // takeReactions gives the inputs that no event has followed the screens as they are now.
@@ -186,7 +186,7 @@ func (r *Recorder) latest() *step {
 
 func (r *Recorder) add(s *step) {
 	if s.shots == nil && r.terminal != nil {
-		s.shots = []Shot{r.roster.shoot(r.terminal)}
+		s.shots = []Shot{r.numbering.shotOf(r.terminal)}
 	}
 	for _, shot := range s.shots {
 		s.cells += shot.Screen.Cols * shot.Screen.Rows

@@ -86,7 +86,7 @@ func (cv *Canvas) paint() {
 		cv.fillPixels(cv.Bounds, Clear)
 	}
 	for _, s := range cv.picture.backdrop(cv.theme) {
-		cv.slab(s)
+		cv.rectangle(s)
 	}
 	// Backgrounds go first, so that none covers a glyph that leans out of its cell.
 	for _, draw := range [...]func(line, stretch){cv.background, cv.text} {
@@ -142,7 +142,7 @@ func (cv *Canvas) fillPixels(r image.Rectangle, c uint32) {
 	}
 }
 
-func (cv *Canvas) slab(s slab) {
+func (cv *Canvas) rectangle(s rectangle) {
 	r := cv.picture.pixels(s.Rectangle)
 	round := min(cv.picture.pixels(image.Rect(0, 0, s.radius, 0)).Dx(), r.Dx()/2, r.Dy()/2)
 	cv.fillPixels(image.Rect(r.Min.X, r.Min.Y+round, r.Max.X, r.Max.Y-round), uint32(s.color))

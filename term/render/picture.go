@@ -114,33 +114,33 @@ func barColor(theme *vt.Theme) rgb {
 	return fg.over(bg, 26)
 }
 
-// A slab is a filled rectangle, whose corners may be round.
-type slab struct {
+// A rectangle is filled, and its corners may be round.
+type rectangle struct {
 	image.Rectangle
 	radius int
 	color  rgb
 }
 
 // backdrop returns all that lies behind the text, from the back.
-func (p *Picture) backdrop(theme *vt.Theme) []slab {
+func (p *Picture) backdrop(theme *vt.Theme) []rectangle {
 	_, bg := plain(theme)
 	whole, screen := image.Rectangle{Max: p.size}, image.Rect(0, p.screenTop(), p.size.X, p.footerTop())
 	switch {
 	case !p.window && p.footer == 0:
-		return []slab{{whole, 0, bg}}
+		return []rectangle{{whole, 0, bg}}
 	case !p.window:
-		return []slab{{whole, 0, barColor(theme)}, {screen, 0, bg}}
+		return []rectangle{{whole, 0, barColor(theme)}, {screen, 0, bg}}
 	}
 	screen = screen.Intersect(whole.Inset(1))
-	slabs := []slab{{whole, radius, barColor(theme)}, {screen, radius - 1, bg}}
+	rectangles := []rectangle{{whole, radius, barColor(theme)}, {screen, radius - 1, bg}}
 	if p.footer == 0 {
 		screen.Max.Y -= radius
 	}
-	slabs = append(slabs, slab{screen, 0, bg})
+	rectangles = append(rectangles, rectangle{screen, 0, bg})
 	for i, color := range buttons {
-		slabs = append(slabs, slab{image.Rect(0, 0, 12, 12).Add(image.Pt(12+20*i, 10)), 6, color})
+		rectangles = append(rectangles, rectangle{image.Rect(0, 0, 12, 12).Add(image.Pt(12+20*i, 10)), 6, color})
 	}
-	return slabs
+	return rectangles
 }
 
 // A Frame is what a picture shows at one moment.

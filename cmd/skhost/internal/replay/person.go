@@ -13,21 +13,21 @@ import (
 	"github.com/skhost/skhost/term/key"
 )
 
-// A hand is a person's turn at a terminal.
-type hand struct {
+// A personTurn is a person's turn at a terminal.
+type personTurn struct {
 	partial []byte // the start of a sequence or a paste
 	input   chan struct{}
 }
 
 // decode finds no actions without a hand: that is Lua's own t:interact.
-func (h *hand) decode(e term.Event) (actions []action) {
+func (h *personTurn) decode(e term.Event) (actions []action) {
 	if h != nil {
 		actions, h.partial = decode(append(h.partial, e.Data...), e.Screen.Modes)
 	}
 	return actions
 }
 
-func (h *hand) sent() {
+func (h *personTurn) sent() {
 	select {
 	case h.input <- struct{}{}:
 	default:
@@ -58,7 +58,7 @@ func (p *Planner) MidLine() bool {
 	defer p.mu.Unlock()
 	for _, a := range slices.Backward(p.held) {
 		if a.kind != awaited {
-			return p.hand != nil && !a.endsLine() && (password || time.Since(p.pause.began) < justNow)
+			return p.personTurn != nil && !a.endsLine() && (password || time.Since(p.pause.began) < justNow)
 		}
 	}
 	return false
@@ -76,10 +76,10 @@ func (p *Planner) Interact(ctx context.Context, o term.InteractOptions) error {
 // did. Call Look before each. What was typed at a password prompt is added to the terminal's secrets.
 func (p *Planner) ByHand() (done func()) {
 	p.Salvage()
-	h := &hand{input: make(chan struct{}, 1)}
+	h := &personTurn{input: make(chan struct{}, 1)}
 	h.sent()
 	p.mu.Lock()
-	p.hand = h
+	p.personTurn = h
 	p.mu.Unlock()
 	// It settles as a replay would, and so learns whether a replay can.
 	ctx, cancel := context.WithCancel(context.Background())
@@ -100,7 +100,7 @@ func (p *Planner) ByHand() (done func()) {
 		settling.Wait()
 		p.Look()
 		p.mu.Lock()
-		p.hand = nil
+		p.personTurn = nil
 		p.mu.Unlock()
 		actions, end, _ := p.take()
 		actions, p.early = findSecrets(actions, end, p.secrets)

@@ -78,13 +78,13 @@ type Planner struct {
 	secrets  *term.Secrets
 	pacer
 
-	mu       sync.Mutex // guards the rest, which events change. Do not call the terminal with it
-	held     []action   // not written yet
-	pause    *pause     // the one that is going on
-	call     time.Time  // when the call that sent the last input began
-	scripted bool
-	ahead    bool  // it went to a busy program
-	hand     *hand // while a person types
+	mu         sync.Mutex // guards the rest, which events change. Do not call the terminal with it
+	held       []action   // not written yet
+	pause      *pause     // the one that is going on
+	call       time.Time  // when the call that sent the last input began
+	scripted   bool
+	ahead      bool        // it went to a busy program
+	personTurn *personTurn // while a person types
 }
 
 // Follow returns a planner for what is done to a terminal from now on.
@@ -121,15 +121,15 @@ func (p *Planner) listen(e term.Event) {
 		p.hold(e, a)
 	case term.EventInput:
 		switch {
-		case e.Action == "person" || e.Action == sent && p.hand != nil:
-			p.hold(e, p.hand.decode(e)...)
+		case e.Action == "person" || e.Action == sent && p.personTurn != nil:
+			p.hold(e, p.personTurn.decode(e)...)
 		case e.Action == pointed || len(e.Data) == 0:
 			p.hold(e, action{kind: e.Action, text: e.Text, mouse: e.Mouse})
 		default: // such as a report of focus
 			p.hold(e, action{kind: sent, text: string(e.Data)})
 		}
 	case term.EventWait:
-		if e.Err != nil || p.hand != nil || e.Action == "settle" && !p.scripted {
+		if e.Err != nil || p.personTurn != nil || e.Action == "settle" && !p.scripted {
 			return
 		}
 		settled, earlier := now.settled, now.began.Add(now.settling).Before(e.Began)
@@ -158,7 +158,7 @@ func (p *Planner) hold(e term.Event, actions ...action) {
 	}
 	for i, a := range actions {
 		a.pause, a.hurried, a.ahead = before, i > 0 || sameCall, ahead
-		if ahead = ahead || a.entersLine(); p.scripted && p.hand == nil && len(p.held) > mostHeld {
+		if ahead = ahead || a.entersLine(); p.scripted && p.personTurn == nil && len(p.held) > mostHeld {
 			p.held = p.held[:mostHeld]
 		}
 		p.held = append(p.held, a)
@@ -167,8 +167,8 @@ func (p *Planner) hold(e term.Event, actions ...action) {
 	if e.Kind == term.EventInput && !sameCall {
 		p.ahead = e.State == term.Busy && !interrupts(actions[0])
 	}
-	if p.hand != nil {
-		p.hand.sent()
+	if p.personTurn != nil {
+		p.personTurn.sent()
 		p.learnSecrets()
 	}
 }
@@ -215,7 +215,7 @@ func (p *Planner) Scripted(is bool) {
 func (p *Planner) take() ([]action, *pause, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.hand != nil {
+	if p.personTurn != nil {
 		return nil, nil, false
 	}
 	held := p.held
