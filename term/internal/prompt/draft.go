@@ -20,10 +20,14 @@ func (m Moment) Shift(earlier Moment) int {
 	if m.Scrolled != earlier.Scrolled {
 		return int(min(m.Scrolled-earlier.Scrolled, int64(earlier.Rows)))
 	}
-	if top := m.Line(1); top != earlier.Line(1) && !hasFreshText(m.Crop(vt.Region{Rows: 1})) {
-		for row := 2; row <= earlier.Rows; row++ {
+	first := 1
+	for first < m.Rows && m.Line(first) == "" { // a blank row may have been erased, and is like any other
+		first++
+	}
+	if top := m.Line(first); top != earlier.Line(first) && !hasFreshText(m.Crop(vt.Region{Row: first, Rows: 1})) {
+		for row := first + 1; row <= earlier.Rows; row++ {
 			if earlier.Line(row) == top {
-				return row - 1
+				return row - first
 			}
 		}
 	}

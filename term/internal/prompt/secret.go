@@ -92,7 +92,7 @@ func (a Asker) Secret(given match.Pattern) (Request, bool) {
 
 func (a Asker) asksAtCursor(given match.Pattern, left string) bool {
 	s := a.Screen
-	if a.Unseen && s.Alt && textBelow(s, 1) && !inBox(s) { // an editor has the rest of the file there, or its status
+	if a.Unseen && s.Alt && (textBelow(s, 1) || aboveCommandRow(s)) && !inBox(s) { // an editor has the rest of the file there, or its status
 		return false
 	}
 	if given.Len() > 0 {
@@ -101,6 +101,14 @@ func (a Asker) asksAtCursor(given match.Pattern, left string) bool {
 		return ok
 	}
 	return asksInWords(left)
+}
+
+// aboveCommandRow reports whether the last row is an editor's, and the cursor is in its text. That row
+// names the mode, or is plain where a multiplexer's status is in colour.
+func aboveCommandRow(s *vt.Screen) bool {
+	last := s.Line(s.Rows)
+	plain := s.Cell(s.Rows, 1).Style == vt.Style{} && !strings.HasPrefix(last, "[")
+	return s.Cursor.Row < s.Rows && (plain && s.Modes.Paste || strings.Contains(last, "INSERT") || strings.Contains(last, "REPLACE"))
 }
 
 func asksInWords(text string) bool {
