@@ -29,6 +29,10 @@ type Filter struct {
 	pending  []*Line
 	line     []byte    // the output since the last LF
 	deadline time.Time // for what is held back
+
+	// left is the row of an echo that has just been ended, at the offset leftAt, by an LF that may not be its Enter's.
+	left   string
+	leftAt int
 }
 
 // A Line is typed text whose copy in the output is still to come. It is
@@ -75,7 +79,7 @@ const mostLines = 64
 // It continues the line of draft, if that is still looked for. It may return nil.
 func (f *Filter) Type(draft *Line, text string, enter bool, o ready.Observation, wanted bool) *Line {
 	line := o.Reader()
-	if f.none = false; line.Canonical && !line.Echo {
+	if f.none, f.left = false, ""; line.Canonical && !line.Echo {
 		f.Silent(draft, o.Traffic.Last)
 		return nil
 	}
@@ -163,7 +167,7 @@ func (f *Filter) Reset() {
 
 // Output takes one read, a line at a time while an echo is due.
 func (f *Filter) Output(p []byte, now time.Time) {
-	for len(p) > 0 && len(f.pending) > 0 {
+	for len(p) > 0 && (len(f.pending) > 0 || f.left != "") {
 		line, ending, rest := f.Stream.CutLine(p)
 		f.feed(line)
 		f.line = append(f.line, line...)
@@ -187,6 +191,7 @@ func (f *Filter) endLine(ending int) {
 	text := bytes.TrimRight(f.line, "\r")
 	textEnd := end - (len(f.line) - len(text))
 	f.line = f.line[:0]
+	f.skipHint(end + ending)
 	for i, e := range f.pending {
 		from, found, begun := e.from, false, false
 		if e.onScreen {
@@ -221,7 +226,10 @@ func (f *Filter) endLine(ending int) {
 			f.Stream.MarkEcho(from, end+ending)
 			f.Emulator.Mark() // nor is an echo fresh text for Wait
 			f.pending = f.pending[i+1:]
-			f.Seen = len(f.pending) == 0
+			if f.Seen = len(f.pending) == 0; f.Seen && e.onScreen && !e.certain && e.rowText == "" {
+				s := f.Emulator.Screen()
+				f.left, f.leftAt = s.Line(s.Cursor.Row), end+ending
+			}
 			for _, later := range f.pending {
 				later.from, later.start, later.onScreen, later.certain = max(later.from, end+ending), max(later.start, end+ending), false, false
 				later.pieces, later.matched = nil, 0

@@ -43,6 +43,18 @@ func (f *Filter) leaveScreen(e *Line) {
 	}
 }
 
+// skipHint runs at the end of the line after an echo that Enter overtook. If the cursor is back in the echo's
+// row, the editor had only left that to draw a hint, as Node does its preview, and all up to end is echo too.
+func (f *Filter) skipHint(end int) {
+	if f.left == "" {
+		return
+	}
+	if s := f.Emulator.Screen(); s.Line(s.Cursor.Row) == f.left && s.Line(s.Cursor.Row-1) != f.left {
+		f.Stream.MarkEcho(f.leftAt, end)
+	}
+	f.left = ""
+}
+
 // shownBy compares the rows that end in last, the cursor's, with the prompt and the
 // text. It reports whether they show all of that, and whether they show its start.
 func (e *Line) shownBy(s *vt.Screen, last string) (whole, begun bool) {
