@@ -5,6 +5,7 @@
 missing=()
 for package in vim less nano tmux neovim fzf dialog htop zsh fish dash python3 procps lua5.1 lua-check \
   openssh-server openssh-client sudo busybox socat inetutils-telnetd \
+  whiptail gpg gpg-agent pinentry-curses screen picocom \
   chromium ffmpeg fonts-noto-cjk gcc gdb libc6-dev; do
   dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
 done
@@ -14,6 +15,7 @@ if ((${#missing[@]})); then
 fi
 
 [ -x "$tools/tools/bin/just" ] || micromamba create -qy -p "$tools/tools" -c conda-forge just
+[ -x "$tools/tools/bin/zellij" ] || micromamba install -qy -p "$tools/tools" -c conda-forge zellij
 # conda-forge's is built with an older Go, and refuses this module.
 "$tools/tools/bin/golangci-lint" version 2>/dev/null | grep -q 'version 2\.16\.' ||
   GOBIN=$tools/tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
