@@ -35,7 +35,10 @@ func TestAskReturnsNoneOfAPromptOrAnEcho(t *testing.T) {
 		{"bash scrolling sideways", `echo 'set horizontal-scroll-mode on' > rc; INPUTRC=rc PS1='lb-1# ' bash --norc`, "lb-1# ",
 			": " + strings.Repeat("section virtual-server ", 6) + "; echo result", "result"},
 	} {
-		nearAndFar(t, c.name, c.command, func(s session) { equal(s.t, s.askAt(c.prompt, c.line), c.reply) })
+		nearAndFar(t, c.name, c.command, func(s session) {
+			s.expect(c.prompt)
+			equal(s.t, s.askAt(c.prompt, c.line), c.reply)
+		})
 	}
 }
 

@@ -35,7 +35,9 @@ func TestWaitsSeeThroughLocalRelays(t *testing.T) {
 			if program == "sudo" && os.Getuid() != 0 || program == "script" && runtime.GOOS != "linux" {
 				t.Skip("this needs root on Linux")
 			}
-			termtest.Need(t, program)
+			if termtest.Need(t, program); program == "nvim" || program == "zellij" {
+				termtest.NeedOpen(t) // their painting alone does not show where a line ends
+			}
 			termtest.Must(t, os.WriteFile(filepath.Join(dir, "shell"), []byte("#!/bin/sh\nexec "+shell+"\n"), 0o700))
 			s := bash(t, command, term.Options{Dir: dir, Timeout: 30 * time.Second, Ready: 30 * time.Second})
 			s.wait("me$")
@@ -70,6 +72,7 @@ func TestPauseOfARelaysServerIsWaitedOut(t *testing.T) {
 listener = socket.create_server("socket", family=socket.AF_UNIX)
 if os.fork() == 0:
     os.setsid()
+    if os.fork(): sys.exit()
     open("/proc/self/comm", "w").write(sys.argv[1])
     pid, inner = pty.fork()
     if pid == 0: os.execlp("cat", "cat")
@@ -81,6 +84,7 @@ if os.fork() == 0:
         client.send(shown)
     sys.exit()
 listener.close()
+os.wait()
 server = socket.socket(socket.AF_UNIX)
 server.connect("socket")
 tty.setraw(0)
