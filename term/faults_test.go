@@ -4,6 +4,7 @@ package term_test
 
 import (
 	"bytes"
+	"fmt"
 	"os/signal"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/skhost/skhost/term"
+	"github.com/skhost/skhost/term/internal/probe"
 	"github.com/skhost/skhost/term/termtest"
 	"github.com/skhost/skhost/term/vt"
 )
@@ -160,18 +162,23 @@ func TestKeysFollowTheProgramsModes(t *testing.T) {
 
 func TestLongLineIsWholeOrAnError(t *testing.T) {
 	t.Parallel()
-	needEvidence(t)
 	const script = `stty -echo; echo R; head -n1 | wc -c`
-	for _, n := range []int{4095, 4096, 5000, 50000} {
+	const longest = probe.LongestLine
+	limit := fmt.Sprint(longest, " bytes")
+	for _, n := range []int{longest, longest + 1, 5000, 50000} {
 		s := bash(t, script)
 		s.expect("R")
+		if n > longest && !probe.PushesLines {
+			fails(t, s.Line(t.Context(), strings.Repeat("a", n)), term.KindInput, limit)
+			n = 1 // none of it has gone
+		}
 		s.line(strings.Repeat("a", n))
 		equal(t, s.pid(`(\d+)\n`), n+1)
 	}
 	s := bash(t, script)
 	s.expect("R")
-	s.ok(s.Send(t.Context(), bytes.Repeat([]byte("a"), 3000)))
-	fails(t, s.Send(t.Context(), bytes.Repeat([]byte("a"), 2000)), term.KindInput, "4095 bytes")
+	s.ok(s.Send(t.Context(), bytes.Repeat([]byte("a"), longest-100)))
+	fails(t, s.Send(t.Context(), bytes.Repeat([]byte("a"), 200)), term.KindInput, limit)
 }
 
 func TestCloseEndsGrandchildren(t *testing.T) {

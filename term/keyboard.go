@@ -155,9 +155,12 @@ func (in *input) putLines(data []byte, reading bool) error {
 		if n < 0 {
 			break
 		}
-		if !reading || in.seen.EOF != 0x04 {
-			return in.fail(KindInput, fmt.Sprintf("cannot %s a line of more than %d bytes: in canonical mode the kernel would drop the rest", in.action, probe.LongestLine),
-				"A longer line can be typed or pasted while the program is waiting for it.")
+		if !probe.PushesLines || !reading || in.seen.EOF != 0x04 {
+			advice := "A longer line can be typed or pasted while the program is waiting for it."
+			if !probe.PushesLines {
+				advice = "Break it into shorter lines, pass it in a file, or run `stty -icanon` before the program reads it."
+			}
+			return in.fail(KindInput, fmt.Sprintf("cannot %s a line of more than %d bytes: in canonical mode the kernel would drop the rest", in.action, probe.LongestLine), advice)
 		}
 		if err := in.putBytes(append(data[:n:n], in.seen.EOF)); err != nil {
 			return err

@@ -8,4 +8,6 @@ const (
 	inputQueue = unix.TIOCINQ
 	// LongestLine is what canonical mode holds, without the line end. The kernel drops the rest in silence.
 	LongestLine = 4095
+	// PushesLines says whether the end-of-file character can pass on a part of a line.
+	PushesLines = true
 )

@@ -76,7 +76,7 @@ func TestExportWaitsForTextThatCameAfterTheProgramSettled(t *testing.T) {
 	for _, answer := range []string{"send_keys", "run_lua"} {
 		t.Run(answer, func(t *testing.T) {
 			c := connect(t)
-			const program = `read -t 0.8 early; echo Server ready; read late; echo "$early,$late" > out`
+			const program = `read -t 1 early; echo Server ready; read late; echo "$early,$late" > out`
 			c.call("create_session", args{"argv": []string{termtest.Need(t, "bash"), "-c", program}})
 			for !strings.Contains(c.call("read_screen", args{}).Screen, "ready") {
 				time.Sleep(10 * time.Millisecond)
@@ -108,7 +108,7 @@ func TestExportDoesNotWaitForLateTextThatNobodyRead(t *testing.T) {
 
 func TestExportDoesNotSettleAProgramThatNeverDoes(t *testing.T) {
 	c := connect(t)
-	const program = `until read -t 0.02 -n 1; do echo $((i += 1)); done; echo $REPLY > out`
+	const program = `stty -icanon; while sleep 0.02; do echo $((i += 1)); done & read -n 1; kill $!; echo $REPLY > out`
 	c.call("create_session", args{"argv": []string{termtest.Need(t, "bash"), "-c", program}, "timeout": 0.6})
 	c.call("press_keys", args{"keys": []string{"q"}})
 	c.equal(c.replay(c.call("export_script", args{}).Script, "out"), "q\n")
