@@ -14,6 +14,14 @@ test:
 test-race:
     go test -race ./...
 
+# Run the tests with only the evidence that macOS gives; GOFLAGS also reaches the binaries that they build
+test-closed:
+    GOFLAGS=-tags=closed go test ./...
+
+# Run term's tests on Debian's arm64 kernel under qemu-system-aarch64; takes flags such as -test.run=Settle
+test-arm64 *args:
+    bash scripts/arm64/run.sh {{ args }}
+
 # Drive real VS Code; needs code-server and chromium on PATH
 test-vscode:
     go test -tags vscode -count 1 -timeout 20m -run TestEditor ./cmd/skhost/internal/vscode
