@@ -106,7 +106,11 @@ func (t *Terminal) describe(o ready.Observation) (State, string) {
 	case o.Unseen() && o.Commands.Prompted() && o.Return(time.Now()) == prompt.Away:
 		return Busy, name + " has shown no prompt since the last line."
 	case o.Hidden && o.Unseen():
-		return Unknown, "The kernel does not show what " + waiter + " is waiting for: " + probe.WhyClosed + "."
+		hidden := "The kernel does not show what " + waiter + " is waiting for: " + probe.WhyClosed + "."
+		if o.Reader().Canonical && !prompt.At(o.Screen) { // it did not answer the knock
+			return Busy, name + " shows no sign of reading the terminal. " + hidden
+		}
+		return Unknown, hidden
 	case o.Unseen() && waiter != name:
 		return Unknown, name + " is waiting for input, and its helper " + waiter + " for something outside this terminal."
 	case o.Unseen():

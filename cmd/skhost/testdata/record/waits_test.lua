@@ -116,7 +116,7 @@ test.describe("a password", function()
     t:wait "$ "
     t:line "echo opensesame | cat; read -sp Key; read -sp Again":wait(sk.re "^Key")
     t:line "opensesame":wait "KeyAgain"
-    t:type "halfway":settle()
+    t:type "halfway":settle { quiet = 0.2 } -- "KeyAgain" looks like no prompt
     t:signal "TERM":wait_exit()
     local script = person.read(dir .. "/out.lua")
     person.has(script, 't:line("echo " .. SKHOST_SECRET')
