@@ -146,6 +146,15 @@ var dialogues = []struct {
 		screen, _ := s.settle()
 		equal(s.t, strings.Contains(screen.Text(), "hunter"), false)
 	}},
+	{"a prompt redraws the answer in its own words", func(s session) {
+		s.line(`clear; stty -icanon -echo; printf 'Reg''ion? '; dd bs=1 count=1 2>/dev/null; read r; printf '\rChosen: west\nUser? '; read u; stty sane; echo`)
+		s.wait("Region?")
+		s.line("w")
+		screen, _ := s.settle()
+		s.hasRow(screen, "Chosen: west")
+		s.line("")
+		equal(s.t, s.ask("echo back"), "back")
+	}},
 	{"a command reads lines", func(s session) {
 		s.line("cat > file")
 		s.line("one")

@@ -43,6 +43,13 @@ func (t *Terminal) observe() ready.Observation {
 		o.EchoDue = false
 		t.filter(func() { t.echoes.Step(t.traffic.Count == o.Traffic.Count, time.Now()) })
 	}
+	if o.EchoDue && o.AsksAgain(time.Now()) {
+		t.filter(func() {
+			if t.traffic.Count == o.Traffic.Count && t.echoes.Overtaken(time.Now()) {
+				o.EchoDue = t.echoes.Due()
+			}
+		})
+	}
 	if len(o.Commands.Lines) > 0 && o.Returned(time.Now()) {
 		t.mu.Lock()
 		defer t.mu.Unlock()

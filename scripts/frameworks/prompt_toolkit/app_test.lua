@@ -10,7 +10,7 @@ local function log_in(password)
   t:key("down", "enter")
   t:wait "User"
   t:line "ada"
-  t:secret(password)
+  t:secret(password, { prompt = "Password:" }) -- on macOS, a field with text below it could be a line in an editor
 end
 
 test.it("opens on the menu", function()

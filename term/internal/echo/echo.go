@@ -159,6 +159,15 @@ func (f *Filter) Step(idle bool, now time.Time) bool {
 	return (idle || f.Stream.Holding() && !now.Before(f.deadline)) && f.drop((*Line).sent, now)
 }
 
+// Overtaken gives up on the echoes of lines that were typed at a prompt which the program has since left for
+// another, as prompt libraries do when they redraw the answer in their own words. It reports whether it did.
+func (f *Filter) Overtaken(now time.Time) bool {
+	here := []byte(squeeze(f.Emulator.Screen().BeforeCursor()))
+	return f.drop(func(e *Line) bool {
+		return e.sent() && !e.onScreen && e.pieces == nil && e.prompt > 0 && !bytes.HasPrefix(here, e.drawn[:e.prompt])
+	}, now)
+}
+
 // Reset gives up on every echo.
 func (f *Filter) Reset() {
 	f.pending, f.line = nil, nil

@@ -74,6 +74,12 @@ func (o Observation) Returned(now time.Time) bool {
 	return (o.Waiting() || o.Calm() && now.Sub(o.Traffic.Last) >= o.pause()) && o.Return(now) == prompt.Back
 }
 
+// AsksAgain reports whether a program out of sight has answered the last input, and stopped at what may be a prompt.
+func (o Observation) AsksAgain(now time.Time) bool {
+	rests := o.Unseen() && o.Calm() && o.Traffic.answeredFromAfar(now) && now.Sub(o.Traffic.Last) >= o.pause()
+	return rests && (prompt.At(o.Screen) || prompt.FullScreen(o.Screen))
+}
+
 // pause is the gap after which an answer from out of sight is taken to be whole.
 func (o Observation) pause() time.Duration { return timing.Pause + o.Traffic.RoundTrip/8 }
 

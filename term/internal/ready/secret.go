@@ -17,7 +17,9 @@ type Secret struct {
 // Asked reports whether the program shows a request that has not been answered.
 // redrawn is set if only its having been drawn again tells it from the last.
 func (s *Secret) Asked(o Observation) (asked, redrawn bool) {
-	asker := prompt.Asker{Screen: o.Screen, Line: o.Reader(), Kind: prompt.KindOf(o.Name), Unseen: o.Unseen(), Typed: o.Draft.Text}
+	// A closed program could be a relay to an editor. Unless something shows that it is one, a prompt that is given is taken at its word.
+	unseen := o.Unseen() && (s.Prompt.Len() == 0 || o.Carried() || o.Outside)
+	asker := prompt.Asker{Screen: o.Screen, Line: o.Reader(), Kind: prompt.KindOf(o.Name), Unseen: unseen, Typed: o.Draft.Text}
 	r, ok := asker.Secret(s.Prompt)
 	if !ok || o.Unread+o.Inner.Unread > 0 {
 		return false, false

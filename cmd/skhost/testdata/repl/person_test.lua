@@ -101,7 +101,8 @@ test.it("saves a script that replays, with what was done by hand", function()
   enter "t:nonsense()"
   enter [[t:line "echo two >> got":wait("never", 0.1)]]
   enter "t:screen().cols"
-  person.has(enter [[t:line "sleep 100"]], "not reading")
+  local busy = enter [[t:line "sleep 100"]]
+  test.ok(sk.find(busy, sk.re "sleep (is running, and is not reading|has shown no prompt)"), busy)
   enter [[t:key "ctrl+c"]]
   repl:line ".attach":wait(sk.re [[^\$ sleep 100]])
   person.type(repl, "echo three >> got; echo $((6 * 7))\n")
