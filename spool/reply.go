@@ -124,7 +124,7 @@ func (p *Publisher) Ask(ctx context.Context, r Request) (Reply, error) {
 		return Reply{}, err
 	}
 	var reply Reply
-	if err = awaitAnswer(ctx, path, replyPath, &reply, listener); errors.Is(err, ErrEnded) && listener.ending != nil {
+	if err = awaitAnswer(ctx, path, replyPath, &reply, listener); errors.Is(err, ErrEnded) && listener.ending != nil && ctx.Err() == nil {
 		return listener.ending.answer(r), nil
 	}
 	return reply, err
