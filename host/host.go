@@ -62,6 +62,7 @@ type Command = luaapi.Command
 //	File      string       // the user's script, never a bundled library; "" if there is no position
 //	Line      int
 //	Kind      term.Kind
+//	Reason    string       // tells the causes of one kind apart, or ""
 //	Message   string
 //	Screen    *term.Screen // what was on the terminal, or nil
 //	Notes     []string     // the likely causes
