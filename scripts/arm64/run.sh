@@ -36,7 +36,7 @@ for package in "$cache"/archives/*.deb; do
   esac
 done
 
-CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go test -c -o "$root/term/term.test" ./term
+CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go test -c -vet=off -o "$root/term/term.test" ./term
 cp -R term/testdata "$root/term"
 printf '%s\n' -test.v -test.timeout=1h "$@" >"$root/term/arguments"
 install scripts/arm64/init "$root"
