@@ -109,6 +109,8 @@ func (c Commands) Judge(s *vt.Screen, foreground int, newcomer bool) Return {
 		return Back
 	case prompt != "", asks(row), newcomer && foreground != c.foreground, c.interactive(s):
 		return Likely
+	case active().MatchString(row) && !strings.HasPrefix(row, c.from.BeforeCursor()): // a prompt library's next question
+		return Likely
 	case !c.prompted && hasFreshText(s):
 		return Likely
 	}
