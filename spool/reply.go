@@ -64,7 +64,7 @@ func (r Reply) completed(request Request, err error, elapsed time.Duration) Repl
 	case r.Verb.isInput():
 		r.Delivered = true
 	case r.Verb == WaitFor:
-		r.Matched = r.Reason == ReasonContains || request.Text != "" && strings.Contains(r.Surface, request.Text)
+		r.Matched = r.Reason == ReasonContains
 		r.ElapsedMS = elapsed.Milliseconds()
 	case r.Surface != "":
 		r.Lines = strings.Count(strings.TrimSuffix(r.Surface, "\n"), "\n") + 1

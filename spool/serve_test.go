@@ -24,7 +24,10 @@ func serveRequests(t *testing.T, w *Watcher, release <-chan struct{}) *journal {
 			case r.Verb == WaitFor:
 				select {
 				case <-release:
-					return Reply{Reason: ReasonSettled, Surface: "ready"}, nil
+					if r.Text == "ready" {
+						return Reply{Reason: ReasonContains, Surface: "ready"}, nil
+					}
+					return Reply{Reason: ReasonSettled, Surface: "$ echo " + r.Text}, nil
 				case <-ctx.Done():
 					return Reply{}, ctx.Err()
 				}
@@ -73,7 +76,7 @@ func TestWaitForHoldsBackOnlyItsFile(t *testing.T) {
 	close(release)
 	ran.await(t, "after")
 	wantEqual(t, ran.all(), "before", "next file", "after")
-	for id, want := range map[string]string{"w": `"matched":true,"reason":"settled","elapsed_ms":`, "n": `"matched":false`} {
+	for id, want := range map[string]string{"w": `"matched":true,"reason":"contains","elapsed_ms":`, "n": `"matched":false,"reason":"settled"`} {
 		if got := awaitReply(t, dir, id); !strings.Contains(got, want) {
 			t.Errorf("the reply is %s", got)
 		}

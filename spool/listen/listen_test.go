@@ -174,3 +174,14 @@ func TestCloseReportsInputThatWasNeverTyped(t *testing.T) {
 		t.Errorf("reported %q", got)
 	}
 }
+
+func TestWaitForNeverEndsOnAnEcho(t *testing.T) {
+	r := start(t, "exec sh")
+	r.push("PROMPT:sleep 60; echo DONE")
+	r.eventually("the echo", func() bool { return r.terminal.Screen().Cursor.Row > 1 })
+	for line, want := range map[string]string{"WAITFOR:500||DONE": "timeout false", "WAITFOR:30000|50|DONE": "settled false"} {
+		if reply := r.ask(line); fmt.Sprint(reply.Reason, " ", reply.Matched) != want {
+			t.Errorf("%s = %+v, want %s", line, reply, want)
+		}
+	}
+}

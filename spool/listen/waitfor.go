@@ -39,10 +39,13 @@ func (s *server) waitFor(ctx context.Context, r spool.Request) (spool.Reply, err
 	}
 	waits.Wait()
 
-	// However the waits ended, the screen gets a last look.
+	// However the waits ended, the screen gets a last look, at which an echo is still no answer.
+	if found == nil && r.Text != "" {
+		found, _ = s.terminal.Wait(ctx, term.Text(r.Text), term.WaitOptions{Timeout: time.Nanosecond})
+	}
 	exit, exited := s.terminal.Exit()
 	screen := s.terminal.Screen()
-	if found == nil && r.Text != "" {
+	if found == nil && r.Text != "" && exited { // the terminal may be closed by now
 		found = screen.Find(term.Text(r.Text))
 	}
 	reason := spool.ReasonTimeout
