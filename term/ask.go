@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -142,5 +143,8 @@ func (a *asking) passPrompts(o ready.Observation) (last, current bool) {
 		scan.Commit(hit)
 	}
 	const longest = 2 << 10
-	return prompt.Ends(a.unread.Tail(longest, false)), a.traffic.Count == o.Traffic.Count || o.Over
+	after := a.unread.Tail(longest, false)
+	// The match may have been in an editor's hint, which has since turned out to be part of the echo.
+	hint := len(after) == 0 && slices.Contains(a.unread.Tail(longest, true), '\n')
+	return prompt.Ends(after) && !hint, a.traffic.Count == o.Traffic.Count || o.Over
 }

@@ -76,6 +76,14 @@ func TestDialogueOnAPipe(t *testing.T) {
 	})
 }
 
+// The editor is slow, so Enter overtakes its echo. It then draws a preview that holds the prompt, as Node does.
+func TestPreviewIsNeitherTheReplyNorItsPrompt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := attach(t, says("> ", 10*ms, "m", 50*ms, "ap\r\n{ 1 => 2 }", 5*ms, "\x1b[6G\x1b[1A\x1b[1B\x1b[2K\x1b[1A\r\r\n", time.Second, "{ 1 => 2 }\r\n> "))
+		equal(t, s.askAt("> ", "map"), "{ 1 => 2 }")
+	})
+}
+
 type brokenLink struct {
 	io.Reader
 	io.Writer
