@@ -162,6 +162,13 @@ var dialogues = []struct {
 		s.key("ctrl+d")
 		equal(s.t, s.ask("cat file"), "one\ntwo")
 	}},
+	{"a line that was edited", func(s session) {
+		s.typ("echo wrong")
+		s.key("backspace", "backspace", "backspace", "backspace", "backspace")
+		s.line("$((6 * 702))")
+		screen, _ := s.settle()
+		s.hasRow(screen, "4212")
+	}},
 	{"a long command", func(s session) {
 		equal(s.t, s.ask("echo "+strings.Repeat("0123456789", 60)+" | wc -c | tr -d ' '"), "601")
 	}},

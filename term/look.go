@@ -39,7 +39,7 @@ func (t *Terminal) look() ready.Observation {
 // observe is look for a wait. It also takes note of a program that is back, from which no echo will come.
 func (t *Terminal) observe() ready.Observation {
 	o := t.look()
-	if o.EchoDue && o.Idle() {
+	if o.EchoLost(time.Now()) {
 		o.EchoDue = false
 		t.filter(func() { t.echoes.Step(t.traffic.Count == o.Traffic.Count, time.Now()) })
 	}

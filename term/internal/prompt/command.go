@@ -31,7 +31,7 @@ type Commands struct {
 	ahead      int        // how many followed it while the program was away
 	from       *vt.Screen // at the first
 	foreground int        // likewise
-	editor     bool       // a line editor has begun a line since the last
+	begun      int        // how many lines an editor has begun since
 }
 
 const mostLines, mostPrompts = 64, 8
@@ -39,7 +39,7 @@ const mostLines, mostPrompts = 64, 8
 // Submit notes a line that began on the screen from, and whose Enter is being sent.
 // With unprompted, text that is typed at no prompt is a command too.
 func (c *Commands) Submit(text string, from *vt.Screen, foreground int, unprompted bool) {
-	if c.editor = false; c.Waiting() && c.prompted {
+	if c.Waiting() && c.prompted {
 		c.Lines, c.ahead = append(slices.Clip(c.Lines[max(len(c.Lines)-mostLines, 0):]), text), c.ahead+1
 		return
 	}
@@ -56,11 +56,13 @@ func (c *Commands) Submit(text string, from *vt.Screen, foreground int, unprompt
 
 // Output notes a read. Line editors turn bracketed paste on as they begin a line.
 func (c *Commands) Output(p []byte) {
-	c.editor = c.editor || len(c.Lines) > 0 && bytes.Contains(p, []byte("\x1b[?2004h"))
+	if len(c.Lines) > 0 {
+		c.begun += bytes.Count(p, []byte("\x1b[?2004h"))
+	}
 }
 
 // Interrupt notes a key that ends a command or its input, after which lines and prompts no longer pair up.
-func (c *Commands) Interrupt() { c.ahead = 0 }
+func (c *Commands) Interrupt() { c.ahead, c.begun = 0, 0 }
 
 // Waiting reports whether a line keeps the program from settling.
 func (c Commands) Waiting() bool { return len(c.Lines) > 0 && !c.waived }
@@ -75,7 +77,7 @@ func (c Commands) Prompts() bool { return c.known != nil }
 func (c Commands) Ahead() bool { return c.ahead > 0 }
 
 // Editing reports whether a line editor has begun a line since the last, and has none to take that was typed ahead.
-func (c Commands) Editing() bool { return c.editor && c.ahead == 0 }
+func (c Commands) Editing() bool { return c.begun > 0 && c.ahead == 0 }
 
 // End notes how surely the lines are over.
 func (c *Commands) End(r Return) {
@@ -101,8 +103,10 @@ func (c Commands) Judge(s *vt.Screen, foreground int, newcomer bool) Return {
 		return Away
 	case s.Alt && !c.from.Alt:
 		return Likely
-	case c.editor && s.Modes.Paste && At(s), s.Shell.Commands > c.from.Shell.Commands+c.ahead:
+	case c.begun > c.ahead && s.Modes.Paste && At(s), s.Shell.Commands > c.from.Shell.Commands+c.ahead:
 		return Back
+	case c.begun > 0 && s.Modes.Paste && At(s): // it may be about to take a line that was typed ahead, unless a command has
+		return Likely
 	case prompt != "" && c.ahead > 0 && !c.caughtUp(s, prompt):
 		return Away
 	case prompt != "" && (s.Modes.Paste || !c.from.Modes.Paste):

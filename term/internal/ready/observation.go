@@ -69,6 +69,15 @@ func (o Observation) Return(now time.Time) prompt.Return {
 	return o.Commands.Judge(o.Screen, o.Foreground, !o.Canonical && !o.Carried())
 }
 
+// EchoLost reports whether an echo that is due will not be recognised any more, since the program is past it.
+func (o Observation) EchoLost(now time.Time) bool {
+	if !o.EchoDue || o.Idle() {
+		return o.EchoDue
+	}
+	t := o.Traffic
+	return o.Unseen() && t.Answered() && now.Sub(t.Last) >= t.noAnswer() && o.Commands.Prompted() && o.Commands.Judge(o.Screen, 0, false) == prompt.Back
+}
+
 // Returned reports whether the program is back for good, and not just between two lines that were typed ahead.
 func (o Observation) Returned(now time.Time) bool {
 	return (o.Waiting() || o.Calm() && now.Sub(o.Traffic.Last) >= o.pause()) && o.Return(now) == prompt.Back
