@@ -99,8 +99,9 @@ func TestExportCountsTheSilenceBeforeABusyReply(t *testing.T) {
 }
 
 func TestExportDoesNotWaitForLateTextThatNobodyRead(t *testing.T) {
+	termtest.NeedOpen(t) // without proof that the program was idle, its last text is the only cue
 	c := connect(t)
-	c.call("create_session", args{"argv": []string{termtest.Need(t, "bash"), "-c", `{ until [ -e go ]; do sleep 1; done; echo chatter; : > done; } & read`}})
+	c.call("create_session", args{"argv": []string{termtest.Need(t, "bash"), "-c", `until [ -e go ]; do read -t 1; done; echo chatter; : > done; read`}})
 	c.call("run_lua", args{"code": `io.open("go", "w"):close() repeat sk.sleep(0.01) until io.open "done"`})
 	c.line("")
 	c.equal(strings.Contains(c.call("export_script", args{}).Script, `t:wait "chatter"`), false)
