@@ -74,7 +74,7 @@ func TestHowLongCallsTake(t *testing.T) {
 		{"a match waits for the rest of an update", says(ms, "one\x1b[?2026h", 5*ms, " two\x1b[?2026l"), func(s session) {
 			equal(s.t, text(s.wait("one").Screen), "one two")
 		}, 6 * ms, 7 * ms},
-		{"a glance at what never settles", ticks(50 * ms), func(s session) {
+		{"a glance at what never settles", ticks(100 * ms), func(s session) {
 			_, err := s.Glance(s.t.Context())
 			s.ok(err)
 		}, 1000 * ms, 1000 * ms},
