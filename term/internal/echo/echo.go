@@ -235,7 +235,7 @@ func (f *Filter) endLine(ending int) {
 			f.Stream.MarkEcho(from, end+ending)
 			f.Emulator.Mark() // nor is an echo fresh text for Wait
 			f.pending = f.pending[i+1:]
-			if f.Seen = len(f.pending) == 0; f.Seen && e.onScreen && !e.certain && e.rowText == "" {
+			if f.Seen = len(f.pending) == 0; f.Seen && e.onScreen && !e.certain {
 				s := f.Emulator.Screen()
 				f.left, f.leftAt = s.Line(s.Cursor.Row), end+ending
 			}
