@@ -130,3 +130,21 @@ func TestConnectionCarriesAFloodBothWays(t *testing.T) {
 		fails(t, s.Send(t.Context(), []byte(data)), term.KindTimeout, "to read its input")
 	})
 }
+
+func TestAFirstAskWaitsForThePromptAfterABanner(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := attach(t, says("Welcome\r\n", 3*time.Second, "me$ ", 100*time.Millisecond, "ls", 100*time.Millisecond, "\r\na\r\nme$ "))
+		equal(t, s.askAt("me$ ", "ls"), "a")
+	})
+}
+
+func TestAHiddenCursorIsNoSignOfAPrompt(t *testing.T) {
+	for drawn, want := range map[string]string{"Downloading\r\n": "done", "? Region\r\n❯ north\r\n": "north"} {
+		synctest.Test(t, func(t *testing.T) {
+			s := attach(t, says("me$ ", 100*time.Millisecond, "get", 100*time.Millisecond, "\r\n\x1b[?25l"+drawn, 3*time.Second, "done\r\n\x1b[?25hme$ "))
+			s.line("get")
+			screen, _ := s.settle()
+			equal(t, strings.HasSuffix(strings.TrimSuffix(text(screen), "\nme$"), want), true)
+		})
+	}
+}

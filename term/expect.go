@@ -70,9 +70,10 @@ func ExpectAny(ctx context.Context, cases []Case, options ...ExpectOptions) (_ *
 				return m, w.runHandlers()
 			}
 			live = live || state != ended
-			if state == held {
+			switch state {
+			case held:
 				pause = min(pause, max(timing.Burst, time.Since(w.began)/2))
-			} else if state == growing {
+			case growing:
 				pause = min(pause, w.interval())
 			}
 		}

@@ -76,7 +76,7 @@ func (in *input) resumeEditing() bool {
 	}
 	in.catchUp()
 	in.seen = *o
-	in.seen.Traffic, in.seen.Screen, in.seen.Commands, in.seen.Draft = in.traffic, in.visible(), in.commands, in.state.draft
+	in.seen.Traffic, in.seen.Screen, in.seen.Commands, in.seen.Draft = in.traffic, in.visible(), in.commands, in.draft
 	return true
 }
 
@@ -115,7 +115,7 @@ func (t *Terminal) noteInput(action string, data []byte, seen ready.Observation)
 		return t.gone(action)
 	}
 	defer t.mu.Unlock()
-	t.display.Mark()
+	t.mark()
 	if len(data) > 0 {
 		t.followLine(data, seen)
 	}

@@ -19,11 +19,15 @@ type display struct {
 	before    prompt.Moment // the last input, or its echo
 }
 
-func (d *display) Feed(p []byte)      { d.emu.Feed(p) }
-func (d *display) Screen() *vt.Screen { return d.emu.Screen() }
+// echoDisplay is the display as the echo filter sees it.
+type echoDisplay struct{ *display }
 
-// Mark makes all that is on the screen old.
-func (d *display) Mark() {
+func (d echoDisplay) Feed(p []byte)      { d.emu.Feed(p) }
+func (d echoDisplay) Screen() *vt.Screen { return d.emu.Screen() }
+func (d echoDisplay) Mark()              { d.mark() }
+
+// mark makes all that is on the screen old.
+func (d *display) mark() {
 	d.before = d.now()
 	d.emu.Mark()
 }

@@ -99,7 +99,7 @@ func newTerminal(name string, opts Options) (*Terminal, error) {
 	t.SetTimeout(opts.Timeout)
 	t.owner, t.stream = t, stream.New(opts.Buffer)
 	t.stream.Resize(opts.Cols, opts.Rows)
-	t.unread, t.echoes = t.stream.Reader(), echo.Filter{Stream: t.stream, Emulator: &t.display}
+	t.unread, t.echoes = t.stream.Reader(), echo.Filter{Stream: t.stream, Emulator: echoDisplay{&t.display}}
 	for _, l := range opts.Listeners {
 		t.listeners = append(t.listeners, &l)
 	}

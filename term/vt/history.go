@@ -100,11 +100,12 @@ func (h *history) linesBefore(end int64) (lines int) {
 	for n := h.first; n < min(end, h.next); {
 		b, i := h.place(n)
 		to := min(n+int64(blockRows-i), end, h.next)
-		if to-n < blockRows {
+		switch {
+		case to-n < blockRows:
 			lines += count(n, to)
-		} else if b.counted {
+		case b.counted:
 			lines += b.ends
-		} else {
+		default:
 			b.ends, b.counted = count(n, to), true
 			lines += b.ends
 		}

@@ -140,7 +140,7 @@ func (w *walk) lookInside(m master, leader int, q Query, depth int) (t inner, ok
 	q.Line = ReadLine(slave, slave)
 	t.line = q.Line
 	q.Foreground = t.leader.Foreground
-	t.Evidence = w.Probe.walk(t.leader.Pid, tty, q, depth+1)
+	t.Evidence = w.walk(t.leader.Pid, tty, q, depth+1)
 	pending, err := outputPending(m)
 	t.Running, t.Unproven = t.Running || pending || ReadLine(slave, slave) != t.line, t.Unproven || err != nil
 	return t, true

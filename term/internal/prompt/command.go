@@ -48,7 +48,8 @@ func (c *Commands) Submit(text string, from *vt.Screen, foreground int, unprompt
 	switch {
 	case c.prompted:
 		known := slices.DeleteFunc(slices.Clone(c.known), func(p string) bool { return p == prompt })
-		c.Lines, c.known = []string{text}, append(known[max(len(known)-mostPrompts, 0):], prompt)
+		known = append(known, prompt)
+		c.Lines, c.known = []string{text}, known[max(len(known)-mostPrompts, 0):]
 	case unprompted && text != "" && !FullScreen(from):
 		c.Lines = append(slices.Clip(earlier[max(len(earlier)-mostLines, 0):]), text)
 	}
@@ -155,7 +156,16 @@ func (c Commands) caughtUp(s *vt.Screen, prompt string) bool {
 // interactive reports whether a program has taken the screen over without leaving the primary one, or within a multiplexer.
 func (c Commands) interactive(s *vt.Screen) bool {
 	was, is := c.from.Modes, s.Modes
-	return is.AppCursor && !was.AppCursor || is.Mouse != was.Mouse && is.Mouse != 0 || !s.Cursor.Visible || textBelow(s, 2)
+	hidden := !s.Cursor.Visible && c.from.Cursor.Visible && (s.Alt || offersChoice(s))
+	return is.AppCursor && !was.AppCursor || is.Mouse != was.Mouse && is.Mouse != 0 || hidden || textBelow(s, 2)
+}
+
+// pointer starts the question that a prompt library is on, or the selected item of a menu.
+var pointer = lazy(`^[\s│]*[?◆┃❯›>●▸▶] +\S`)
+
+// offersChoice tells a menu or a field from a progress display, which hides the cursor too.
+func offersChoice(s *vt.Screen) bool {
+	return drawnCursorPrompt(s) > 0 || slices.ContainsFunc(s.Lines(), pointer().MatchString)
 }
 
 // At reports whether the cursor is at what may be a prompt. On the alternate screen, where
@@ -163,7 +173,7 @@ func (c Commands) interactive(s *vt.Screen) bool {
 func At(s *vt.Screen) bool {
 	row := s.BeforeCursor()
 	if s.Alt {
-		return s.Cursor.Visible && Shell(row) && strings.HasSuffix(row, " ") && !textBelow(s, 2)
+		return Shell(row) && strings.HasSuffix(row, " ") && !textBelow(s, 2)
 	}
 	return s.Cursor.Visible && (asks(row) || strings.TrimSpace(row) != "" && strings.HasSuffix(row, " "))
 }

@@ -30,7 +30,7 @@ func (a *Ask) MayBegin(o Observation, now time.Time) bool {
 	case !o.Unseen(), o.Traffic.Settled == o.Traffic.Count && !o.Commands.Waiting():
 		return true
 	case !o.Traffic.Typed:
-		return a.prompts(o, now) || prompt.At(o.Screen) && settled || now.Sub(o.Traffic.Last) >= timing.Silence
+		return a.prompts(o, now) || prompt.At(o.Screen) && settled || !o.Traffic.Answered() && now.Sub(o.Traffic.Last) >= timing.Silence
 	case o.Commands.Ahead():
 		return o.Returned(now) || settled
 	}
