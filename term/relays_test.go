@@ -35,8 +35,8 @@ func TestWaitsSeeThroughLocalRelays(t *testing.T) {
 			if program == "sudo" && os.Getuid() != 0 || program == "script" && runtime.GOOS != "linux" {
 				t.Skip("this needs root on Linux")
 			}
-			if termtest.Need(t, program); program == "zellij" {
-				termtest.NeedOpen(t) // its painting alone does not show where a line ends
+			if termtest.Need(t, program); program == "nvim" || program == "zellij" {
+				termtest.NeedOpen(t) // their painting alone does not show where a line ends
 			}
 			termtest.Must(t, os.WriteFile(filepath.Join(dir, "shell"), []byte("#!/bin/sh\nexec "+shell+"\n"), 0o700))
 			s := bash(t, command, term.Options{Dir: dir, Timeout: 30 * time.Second, Ready: 30 * time.Second})
