@@ -138,3 +138,18 @@ func TestDeviceOnASerialLine(t *testing.T) {
 		})
 	}
 }
+
+func TestSettleWaitsForTheEscapeThatTmuxHoldsBack(t *testing.T) {
+	t.Parallel()
+	termtest.NeedOpen(t)
+	termtest.Need(t, "vim")
+	s := start(t, []string{"tmux", "-S", "socket", "-f", "/dev/null", "new", "vim --clean"}, patient)
+	for _, pause := range []time.Duration{0, 100 * time.Millisecond, 200 * time.Millisecond} {
+		s.key("i")
+		s.wait("INSERT")
+		s.ok(s.KeyEvery(t.Context(), pause, "x", "escape")) // at another phase of tmux's own timer
+		if screen, _ := s.settle(); screen.Find(term.Text("INSERT")) != nil {
+			t.Fatalf("settled before vim had the key:\n%v", screen)
+		}
+	}
+}

@@ -155,6 +155,7 @@ signal.signal(signal.SIGTERM, lambda *_: (time.sleep(0.02), os._exit(3)))
 print("ready")
 input()`))
 	s.expect("ready")
+	s.settle() // Python misses a signal that comes just before it blocks
 	exit, err := s.Terminate(t.Context())
 	termtest.Must(t, err)
 	equal(t, exit.Code, 3)
