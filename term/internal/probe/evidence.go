@@ -77,13 +77,13 @@ type Probe struct {
 func New(leader int, tty string) *Probe { return &Probe{leader: leader, tty: tty} }
 
 // Look gathers evidence. Threads are read one after another, so work could hop
-// between them unseen; where there are several it looks twice, and calls them
-// running unless none has run in between.
+// between them unseen; where there are several, or may have been, it looks twice,
+// and calls them running unless none has run in between.
 func (p *Probe) Look(q Query) Evidence {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	e := p.look(q)
-	if e.Running || e.Threads <= 1 {
+	if e.Running || e.Threads <= 1 && e.Reading {
 		return e
 	}
 	again := p.look(q)

@@ -12,6 +12,9 @@ import (
 
 // The race is too narrow to meet with a real thread, so a folder stands in for one that sleeps.
 func TestAThreadThatRanWhileItsMemoryWasReadIsRunning(t *testing.T) {
+	if Closed {
+		t.Skip("the closed grade reads no memory")
+	}
 	const steady, changing = "/proc/version", "/proc/sys/kernel/random/uuid"
 	for _, schedstat := range []string{steady, changing} {
 		dir := t.TempDir() + "/"
