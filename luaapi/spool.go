@@ -207,18 +207,23 @@ func (c *call) awaitListener(grace time.Duration, wait func(context.Context) err
 // untilDeath returns a context that also ends when a launched listener, which may be nil, has gone.
 func untilDeath(ctx context.Context, launched *term.Terminal, format spool.Format) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
-	if launched != nil {
-		go func() {
-			select {
-			case <-ctx.Done():
-			case <-launched.Done():
-				// The code command exits with 0 once it has started the editor.
-				if exit, _ := launched.Exit(); exit.Status() != 0 || format != spool.VSCode {
-					cancel()
-				}
-			}
-		}()
+	if launched == nil {
+		return ctx, cancel
 	}
+	check := func() {
+		// The code command exits with 0 once it has started the editor.
+		if exit, ended := launched.Exit(); ended && (exit.Status() != 0 || format != spool.VSCode) {
+			cancel()
+		}
+	}
+	check() // Done comes a little after the exit that a script has seen
+	go func() {
+		select {
+		case <-ctx.Done():
+		case <-launched.Done():
+			check()
+		}
+	}()
 	return ctx, cancel
 }
 
