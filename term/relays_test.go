@@ -20,12 +20,15 @@ func TestWaitsSeeThroughLocalRelays(t *testing.T) {
 	t.Parallel()
 	const shell = `env PS1='me$ ' bash --norc`
 	for name, command := range map[string]string{
-		"screen":              `mkdir -m 700 s; SCREENDIR=$PWD/s screen -c /dev/null ` + shell,
-		"script":              `script -qc ./shell /dev/null`,
-		"sudo":                `sudo -n ` + shell,
-		"nvim":                `nvim --clean -c 'terminal ./shell' -c startinsert`,
-		"tmux with two panes": `tmux -S socket -f /dev/null new cat \; split-window -h ./shell`,
-		"tmux with a clock":   `tmux -S socket -f /dev/null new ./shell \; set status-interval 1 \; set status-right %T`,
+		"screen":               `mkdir -m 700 s; SCREENDIR=$PWD/s screen -c /dev/null ` + shell,
+		"script":               `script -qc ./shell /dev/null`,
+		"sudo":                 `sudo -n ` + shell,
+		"nvim":                 `nvim --clean -c 'terminal ./shell' -c startinsert`,
+		"tmux with two panes":  `tmux -S socket -f /dev/null new cat \; split-window -h ./shell`,
+		"tmux above a pane":    `tmux -S socket -f /dev/null new 'seq 5; cat' \; split-window -b ./shell`,
+		"tmux beside a pane":   `tmux -S socket -f /dev/null new 'seq 15; cat' \; split-window -hb -l 60 ./shell`,
+		"tmux with any prompt": `tmux -S socket -f /dev/null new "PS1='me$ ~/src ' bash --norc"`,
+		"tmux with a clock":    `tmux -S socket -f /dev/null new ./shell \; set status-interval 1 \; set status-right %T`,
 		"zellij": `printf 'show_startup_tips false\nshow_release_notes false\nsession_serialization false\ndefault_shell "%s/shell"\n' $PWD > config
 			ZELLIJ_SOCKET_DIR=. zellij -c config -s z`,
 	} {
@@ -35,9 +38,7 @@ func TestWaitsSeeThroughLocalRelays(t *testing.T) {
 			if program == "sudo" && os.Getuid() != 0 || program == "script" && runtime.GOOS != "linux" {
 				t.Skip("this needs root on Linux")
 			}
-			if termtest.Need(t, program); program == "nvim" || program == "zellij" {
-				termtest.NeedOpen(t) // their painting alone does not show where a line ends
-			}
+			termtest.Need(t, program)
 			termtest.Must(t, os.WriteFile(filepath.Join(dir, "shell"), []byte("#!/bin/sh\nexec "+shell+"\n"), 0o700))
 			s := bash(t, command, term.Options{Dir: dir, Timeout: 30 * time.Second, Ready: 30 * time.Second})
 			s.wait("me$")

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/skhost/skhost/term/vt"
 )
@@ -43,7 +42,7 @@ func (c *Commands) Submit(text string, from *vt.Screen, foreground int, unprompt
 		c.Lines, c.ahead = append(slices.Clip(c.Lines[max(len(c.Lines)-mostLines, 0):]), text), c.ahead+1
 		return
 	}
-	earlier, prompt := c.Lines, from.BeforeCursor()
+	earlier, prompt := c.Lines, beforeCursor(from)
 	*c = Commands{known: c.known, from: from, foreground: foreground, prompted: At(from)}
 	switch {
 	case c.prompted:
@@ -93,7 +92,7 @@ func (c Commands) Judge(s *vt.Screen, foreground int, newcomer bool) Return {
 	if len(c.Lines) == 0 {
 		return Back
 	}
-	row := s.BeforeCursor()
+	row := beforeCursor(s)
 	if above := aboveLogLines(s); above < s.Cursor.Row {
 		if i := slices.IndexFunc(c.known, func(p string) bool { return strings.TrimRight(p, " ") == s.Line(above) }); i >= 0 {
 			row = c.known[i]
@@ -157,7 +156,8 @@ func (c Commands) caughtUp(s *vt.Screen, prompt string) bool {
 func (c Commands) interactive(s *vt.Screen) bool {
 	was, is := c.from.Modes, s.Modes
 	hidden := !s.Cursor.Visible && c.from.Cursor.Visible && (s.Alt || offersChoice(s))
-	return is.AppCursor && !was.AppCursor || is.Mouse != was.Mouse && is.Mouse != 0 || hidden || textBelow(s, 2)
+	spread := textBelow(s, 2) && (!textBelow(c.from, 2) || textBelowInPane(s))
+	return is.AppCursor && !was.AppCursor || is.Mouse != was.Mouse && is.Mouse != 0 || hidden || spread
 }
 
 // pointer starts the question that a prompt library is on, or the selected item of a menu.
@@ -166,66 +166,4 @@ var pointer = lazy(`^[\s│]*[?◆┃❯›>●▸▶] +\S`)
 // offersChoice tells a menu or a field from a progress display, which hides the cursor too.
 func offersChoice(s *vt.Screen) bool {
 	return drawnCursorPrompt(s) > 0 || slices.ContainsFunc(s.Lines(), pointer().MatchString)
-}
-
-// At reports whether the cursor is at what may be a prompt. On the alternate screen, where
-// editors are, only a shell's counts.
-func At(s *vt.Screen) bool {
-	row := s.BeforeCursor()
-	if s.Alt {
-		return Shell(row) && strings.HasSuffix(row, " ") && !textBelow(s, 2)
-	}
-	return s.Cursor.Visible && (asks(row) || strings.TrimSpace(row) != "" && strings.HasSuffix(row, " "))
-}
-
-// FullScreen reports whether a program takes single keys, to judge by its screen.
-func FullScreen(s *vt.Screen) bool { return (s.Alt || !s.Cursor.Visible) && !At(s) }
-
-// Shell reports whether text ends as the prompt of a shell, a REPL or a device does.
-func Shell(text string) bool {
-	sign, rest := lastSign(text)
-	switch before, _ := utf8.DecodeLastRuneInString(rest); sign {
-	case '%': // and not a percentage
-		return strings.HasSuffix(text, " ") && (before < '0' || before > '9')
-	case '#', '>': // and not a progress bar
-		return !strings.HasSuffix(rest, "##") && !strings.HasSuffix(rest, "==")
-	}
-	return strings.ContainsRune("$❯➜λ»", sign)
-}
-
-// asks reports whether text ends as a prompt or a question does.
-func asks(text string) bool {
-	sign, _ := lastSign(text)
-	continues := slices.Contains([]string{"... ", "| "}, strings.TrimLeft(text, " "))
-	return Shell(text) || continues || strings.ContainsRune(":?])›：？", sign)
-}
-
-func lastSign(text string) (sign rune, rest string) {
-	text = strings.TrimRight(text, " ")
-	sign, size := utf8.DecodeLastRuneInString(text)
-	return sign, text[:len(text)-size]
-}
-
-// borders are what boxes and panes are drawn with.
-const borders = "│┃║─━═┌┐└┘╭╮╰╯├┤┬┴┼╔╗╚╝▊▎▔▁|"
-
-// textBelow reports whether there is any below the cursor, but for borders and some rows of status at the bottom.
-func textBelow(s *vt.Screen, status int) bool {
-	for row := s.Cursor.Row + 1; row <= s.Rows-status; row++ {
-		if strings.Trim(s.Line(row), " "+borders) != "" {
-			return true
-		}
-	}
-	return false
-}
-
-func hasFreshText(s *vt.Screen) bool {
-	flat := s.Flatten(vt.Region{})
-	return flat.Fresh(0, len(flat.Text))
-}
-
-// AtCursor accepts a match that only blanks separate from the cursor.
-func AtCursor(flat *vt.Flat) func(start, end int) bool {
-	textEnd := len(bytes.TrimRight(flat.Text[:max(flat.Cursor, 0)], " "))
-	return func(_, end int) bool { return textEnd <= end && end <= flat.Cursor }
 }

@@ -52,14 +52,16 @@ func sorts(t *testing.T, judge func(string) bool, yes, no []string) {
 
 func TestShellPrompts(t *testing.T) {
 	sorts(t, prompt.Shell,
-		[]string{"me@box:~$ ", "root# ", "R1(config)#", "R1>", ">>> ", "mac % ", "~ ❯ ", "=> ", "PS C:\\> "},
+		[]string{"me@box:~$ ", "root# ", "R1(config)#", "R1>", ">>> ", "mac % ", "~ ❯ ", "=> ", "PS C:\\> ", "➜  src git:(main) ✗ ", " ~ \ue0b0 "},
 		[]string{"", "Password: ", "50% ", "[####", "[====>", "done"})
 }
 
 func TestCursorAtAPrompt(t *testing.T) {
 	sorts(t, func(output string) bool { return prompt.At(screen(output)) },
-		[]string{"$ ", "Name: ", "Go on? [y/N]", "(gdb) ", "➜  project ", alt + "me$ " + lastRow("[0] 0:bash")},
-		[]string{"", "$ \n", "working", hidden + "$ ", alt + "name: ", alt + "costs $ \x1b7\n~\x1b8"})
+		[]string{"$ ", "Name: ", "Go on? [y/N]", "(gdb) ", "➜  project ", alt + "me$ " + lastRow("[0] 0:bash"),
+			alt + "Name: " + lastRow("[0] 0:bash"), alt + hidden + "me$ " + drawnCursor + "\b\b",
+			alt + "➜  project \x1b7\n──────\nanother pane\x1b8", alt + "me$ \x1b7      │a\n          │pane\x1b8"},
+		[]string{"", "$ \n", "working", hidden + "$ ", alt + "name: " + lastRow("-- INSERT --"), alt + "│ ", alt + "costs $ \x1b7\n~\x1b8"})
 }
 
 func TestKinds(t *testing.T) {
@@ -90,6 +92,7 @@ func TestReturnFromALine(t *testing.T) {
 		{"another prompt", "me$ ", "make\n>>> ", prompt.Likely},
 		{"a question", "me$ ", "make\nOverwrite? ", prompt.Likely},
 		{"a full-screen program", "me$ ", "make\n" + alt, prompt.Likely},
+		{"output above another pane", alt + "me$ \x1b7\n\n\n──────\ntop\x1b8", "make\ncc\n", prompt.Away},
 		{"a peer without a prompt that has answered", "", "OK\n", prompt.Likely},
 		{"one that has not", "", "", prompt.Away},
 	} {

@@ -96,21 +96,6 @@ func (l *Leads) ScreenReply(s *vt.Screen, from *vt.Screen, line string, prompt m
 	return "", false
 }
 
-// pane returns the columns between the borders on each side of the cursor.
-func pane(s *vt.Screen) (r vt.Region) {
-	for col := 1; col <= s.Cols; col++ {
-		if s.Cell(s.Cursor.Row, col).Text != "│" {
-			continue
-		}
-		if col >= s.Cursor.Col {
-			r.Cols = col - max(r.Col, 1)
-			break
-		}
-		r.Col = col + 1
-	}
-	return r
-}
-
 func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // Ends reports whether only blanks and log lines follow a prompt.

@@ -108,7 +108,7 @@ func (a Asker) asksAtCursor(given match.Pattern, left string) bool {
 func aboveCommandRow(s *vt.Screen) bool {
 	last := s.Line(s.Rows)
 	plain := s.Cell(s.Rows, 1).Style == vt.Style{} && !strings.HasPrefix(last, "[")
-	return s.Cursor.Row < s.Rows && (plain && s.Modes.Paste || strings.Contains(last, "INSERT") || strings.Contains(last, "REPLACE"))
+	return s.Cursor.Row < s.Rows && (plain && s.Modes.Paste || inserting(s))
 }
 
 func asksInWords(text string) bool {

@@ -1,0 +1,119 @@
+package prompt
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skhost/skhost/term/vt"
+)
+
+// At reports whether the cursor is at what may be a prompt. The alternate screen has both
+// multiplexers and editors, so there it must also be at the end of its pane's text.
+func At(s *vt.Screen) bool {
+	row := beforeCursor(s)
+	spaced := strings.HasSuffix(row, " ") && strings.Trim(row, " "+borders) != ""
+	switch {
+	case !s.Alt:
+		return s.Cursor.Visible && (spaced || asks(row))
+	case spaced && Shell(row):
+		return !textBelowInPane(s)
+	}
+	return spaced && s.Cursor.Visible && !textBelow(s, 2) && !inserting(s)
+}
+
+// beforeCursor returns the row up to the cursor that a person sees. Neovim's terminal
+// draws its own, and may park the hidden one a cell short of that.
+func beforeCursor(s *vt.Screen) string {
+	row, col := s.Cursor.Row, s.Cursor.Col
+	if s.Alt && !s.Cursor.Visible && (s.Cell(row, col+1).Attr&^s.Cell(row, col).Attr)&vt.Inverse != 0 {
+		return s.BeforeCursor() + s.Cell(row, col).Text
+	}
+	return s.BeforeCursor()
+}
+
+// inserting reports whether the last row names a mode in which an editor takes text.
+func inserting(s *vt.Screen) bool {
+	last := s.Line(s.Rows)
+	return strings.Contains(last, "INSERT") || strings.Contains(last, "REPLACE")
+}
+
+// FullScreen reports whether a program takes single keys, to judge by its screen.
+func FullScreen(s *vt.Screen) bool { return (s.Alt || !s.Cursor.Visible) && !At(s) }
+
+// Shell reports whether text ends as the prompt of a shell, a REPL or a device does.
+func Shell(text string) bool {
+	sign, rest := lastSign(text)
+	switch before, _ := utf8.DecodeLastRuneInString(rest); sign {
+	case '%': // and not a percentage
+		return strings.HasSuffix(text, " ") && (before < '0' || before > '9')
+	case '#', '>': // and not a progress bar
+		return !strings.HasSuffix(rest, "##") && !strings.HasSuffix(rest, "==")
+	}
+	// Oh My Zsh puts its sign first, and Powerline ends in an arrowhead.
+	return strings.ContainsRune("$❯➜λ»\ue0b0", sign) || strings.HasPrefix(strings.TrimLeft(text, borders), "➜ ") && strings.HasSuffix(text, " ")
+}
+
+// asks reports whether text ends as a prompt or a question does.
+func asks(text string) bool {
+	sign, _ := lastSign(text)
+	continues := slices.Contains([]string{"... ", "| "}, strings.TrimLeft(text, " "))
+	return Shell(text) || continues || strings.ContainsRune(":?])›：？", sign)
+}
+
+func lastSign(text string) (sign rune, rest string) {
+	text = strings.TrimRight(text, " ")
+	sign, size := utf8.DecodeLastRuneInString(text)
+	return sign, text[:len(text)-size]
+}
+
+// borders are what boxes and panes are drawn with.
+const borders = "│┃║─━═┌┐└┘╭╮╰╯├┤┬┴┼╔╗╚╝▊▎▔▁|"
+
+// textBelow reports whether there is any below the cursor, but for borders and some rows of status at the bottom.
+func textBelow(s *vt.Screen, status int) bool {
+	for row := s.Cursor.Row + 1; row <= s.Rows-status; row++ {
+		if strings.Trim(s.Line(row), " "+borders) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// textBelowInPane leaves out a multiplexer's other panes.
+func textBelowInPane(s *vt.Screen) bool {
+	s = s.Crop(pane(s))
+	for row := s.Cursor.Row + 1; row <= s.Rows; row++ {
+		if strings.HasPrefix(s.Line(row), "──") {
+			return textBelow(s, max(s.Rows-row, 2))
+		}
+	}
+	return textBelow(s, 2)
+}
+
+func hasFreshText(s *vt.Screen) bool {
+	flat := s.Flatten(vt.Region{})
+	return flat.Fresh(0, len(flat.Text))
+}
+
+// AtCursor accepts a match that only blanks separate from the cursor.
+func AtCursor(flat *vt.Flat) func(start, end int) bool {
+	textEnd := len(bytes.TrimRight(flat.Text[:max(flat.Cursor, 0)], " "))
+	return func(_, end int) bool { return textEnd <= end && end <= flat.Cursor }
+}
+
+// pane returns the columns between the borders on each side of the cursor.
+func pane(s *vt.Screen) (r vt.Region) {
+	for col := 1; col <= s.Cols; col++ {
+		if s.Cell(s.Cursor.Row, col).Text != "│" {
+			continue
+		}
+		if col >= s.Cursor.Col {
+			r.Cols = col - max(r.Col, 1)
+			break
+		}
+		r.Col = col + 1
+	}
+	return r
+}
