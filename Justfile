@@ -67,6 +67,10 @@ demo: build
 frameworks runs="50" apps="ink inquirer clack bubbletea textual prompt_toolkit": build
     bash scripts/frameworks/repeat.sh {{ runs }} {{ apps }}
 
+# Repeat the table of dialogues on every link, with the evidence of Linux and of macOS; takes -loaded
+links runs="100" *args:
+    for tags in "" closed; do go test -tags "$tags" ./term -run TestDialoguesOnEveryLink -count 1 -timeout 2h -parallel 25 -links {{ runs }} {{ args }} || exit; done
+
 # Replay each of four recordings 50 times
 replays:
     go test ./cmd/skhost -run TestRecordingsReplay -count 1 -replays 50

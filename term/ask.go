@@ -12,6 +12,7 @@ import (
 	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/internal/stream"
 	"github.com/skhost/skhost/term/match"
+	"github.com/skhost/skhost/term/timing"
 )
 
 // Ask waits until earlier lines are over, discards the unread stream, types a line, and returns
@@ -40,6 +41,7 @@ type asking struct {
 	limit  time.Duration
 	from   *Screen        // at the present line
 	output *stream.Reader // of all that has come since
+	early  bool           // the line may have overtaken the peer's first prompt
 }
 
 // exchange types one line, and returns its reply.
@@ -91,7 +93,8 @@ func (a *asking) begin(in *input, line string) (err error) {
 	input := ready.Input{Typist: &in.keyboard.Typist, Deadline: after(Forever)}
 	in.keyboard.Ahead = false
 	in.seen, err = in.until(a.ctx, max(a.limit, in.readyLimit()), func(o ready.Observation, now time.Time) bool {
-		back = decider.MayBegin(o, now) && (o.Unseen() && o.Traffic.Typed && !o.Reader().Canonical || input.Step(o, now))
+		wanted := o.Unseen() && o.Traffic.Typed && !o.Reader().Canonical || input.Step(o, now)
+		back = decider.MayBegin(o, now) && wanted
 		return back
 	})
 	if err != nil {
@@ -107,7 +110,27 @@ func (a *asking) begin(in *input, line string) (err error) {
 	a.commands.End(prompt.Back)
 	a.mu.Unlock()
 	in.keyboard.Prompted()
-	return in.line(line, true, Pace{}, true)
+	silent := in.seen.Unseen() && !in.seen.Traffic.Typed && !in.seen.Traffic.Answered()
+	if a.early = false; !silent {
+		return in.line(line, true, Pace{}, true)
+	}
+	return a.typeBlind(in, line)
+}
+
+// typeBlind types to a peer that has shown nothing. One that was listening begins with the echo, or answers at once.
+func (a *asking) typeBlind(in *input, line string) error {
+	if err := in.line(line, true, Pace{}, true); err != nil {
+		return err
+	}
+	a.mu.Lock()
+	shown := strings.Join(a.before.Lines(), "") // at Enter
+	a.mu.Unlock()
+	if a.early = !strings.HasPrefix(line, shown); shown != "" {
+		return nil
+	}
+	o, err := a.until(a.ctx, timing.Quiet, func(o ready.Observation, _ time.Time) bool { return o.Traffic.Answered() })
+	a.early = !o.Traffic.Answered()
+	return err
 }
 
 // finish consumes the stream through the prompt at which the program stops. It reports whether an exit or a timeout matched instead.
@@ -116,6 +139,10 @@ func (a *asking) finish() (ended bool, err error) {
 	m, err := a.Expect(a.ctx, a.prompt, ExpectOptions{Timeout: a.limit})
 	if err != nil || m.Index == a.prompt.IndexOf(match.EOF) || m.Index == a.prompt.IndexOf(match.Timeout) {
 		return true, err
+	}
+	if a.early && !strings.HasSuffix(m.Text, "\n") { // a peer whose replies end with their line has no prompt
+		return false, a.fail(KindIO, "the reply is in doubt: "+a.name+" had shown nothing when the line was typed, so this prompt may be its first",
+			"Expect the prompt before the first line. A console that is silent until it gets a key shows one after an empty line.")
 	}
 	defer a.watch(&watcher{waiter: w})()
 	for decider := (ready.Ask{Prompt: a.prompt}); ; {

@@ -148,3 +148,28 @@ func TestAHiddenCursorIsNoSignOfAPrompt(t *testing.T) {
 		})
 	}
 }
+
+func TestAFirstAskOfASilentPeer(t *testing.T) {
+	const soon, typed, entered = 100 * time.Millisecond, time.Second, 2 * time.Second
+	for name, c := range map[string]struct {
+		peer          func(net.Conn)
+		prompt, reply string // no reply is an error
+	}{
+		"it echoes":               {says(typed+soon, "ls", soon, "\r\n", time.Second, "a\r\nme$ "), "me$ ", "a"},
+		"it answers at once":      {says(entered+soon, "a\r\nme$ "), "me$ ", "a"},
+		"it has no prompt":        {says(entered+time.Second, "a\r\n"), "\n", "a"},
+		"it prompts before Enter": {says(typed+soon, "me$ ", time.Second, "ls\r\na\r\nme$ "), "me$ ", ""},
+		"it prompts after Enter":  {says(entered+time.Second, "me$ ", time.Second, "ls\r\na\r\nme$ "), "me$ ", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				if s := attach(t, c.peer); c.reply != "" {
+					equal(t, s.askAt(c.prompt, "ls"), c.reply)
+				} else {
+					_, err := s.Ask(t.Context(), "ls", term.Text(c.prompt))
+					fails(t, err, term.KindIO, "may be its first")
+				}
+			})
+		})
+	}
+}
