@@ -19,7 +19,7 @@ func debugInREPL(ctx context.Context, h *host.Host, stop luaapi.Stop) error {
 		fmt.Fprintf(os.Stderr, "paused at %s:%d\n", luaapi.Printable(stop.File), stop.Line)
 	}
 	defer h.API().Observe(h.API().Observer()) // the REPL has its own
-	r := repl.New(h, repl.Config{History: historyPath(), Stop: &stop})
+	r := repl.New(h, repl.Config{History: historyPath(), Out: &stdout, Stop: &stop})
 	if err := serveREPL(ctx, r); !errors.Is(err, repl.ErrFailed) { // a line that failed is not the script's
 		return err
 	}

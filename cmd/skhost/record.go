@@ -71,7 +71,7 @@ func runRecord(c *cli.Context) error {
 		if planner.Conclude(); t.Alive() {
 			script.Comment("The recording was stopped here, with the program still running.")
 		}
-		return errors.Join(err, writeScript(path, c.Bool("force"), &script))
+		return errors.Join(err, writeScript(path, c.Bool("force"), &script), script.Err())
 	})
 }
 

@@ -123,3 +123,28 @@ func TestExportAddsNoWaitThatLuaDidNotMake(t *testing.T) {
 	c.contains(script, "t:line \"go\"\nt:send \"x\"\nt:signal \"TERM\"\n")
 	c.equal(c.replay(script, "out"), "caught\n")
 }
+
+func TestExportKeepsTheOrderOfACallThatAHandlerInterrupts(t *testing.T) {
+	const setup = `t:line 'sure() { printf "Sure"; printf "? "; read a; printf "Pass"; printf "word: "; stty -echo; read b; stty echo; echo $1$a$b >> out; }' `
+	for name, code := range map[string]string{
+		"ask":              `t:ask("sure 1", "$ ") t:ask("sure 2", "$ ", { timeout = 20 })`,
+		"ask of two lines": `t:line "sure 1" t:wait "Password:" t:settle() t:ask("true\nsure 2", "$ ")`,
+		"ask in a task":    `t:ask("sure 1", "$ ") off() sk.task(function() t:wait "$ sure 2\nSure?" t:line "y" end) t:ask("sure 2", "$ ")`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := connect(t)
+			c.shell()
+			c.call("run_lua", args{"code": setup + `local off = t:on("Sure? ", function() t:line "y" end) t:on("Password: ", function() t:secret "hunter2" end) ` + code})
+			r := c.call("export_script", args{})
+			c.equal(strings.Count(r.Script, `sure 2"`), 1)
+			c.equal(c.replay(r.Script, "out", r.Variables[0]+"=other"), "1yother\n2yother\n")
+		})
+	}
+}
+
+func TestExportKeepsAnAskWhoseHandlerSendsNothing(t *testing.T) {
+	c := connect(t)
+	c.shell()
+	c.call("run_lua", args{"code": `t:on("42", print) t:ask("echo $((6 * 7))", "$ ")`})
+	c.contains(c.call("export_script", args{}).Script, `t:ask("echo $((6 * 7))", "$ ")`)
+}

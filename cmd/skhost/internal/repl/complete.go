@@ -35,7 +35,7 @@ func (r *REPL) complete(line string, pos int) (head string, completions []string
 	case at >= 0:
 		names, start, word = r.members(r.resolve(word[:at]), word[at] == ':'), start+at+1, word[at+1:]
 	case word != "":
-		names = append(r.names(), luaapi.Keywords()...)
+		names = slices.Concat(r.session.Locals(), r.api.Members(r.api.State().L.Env), luaapi.Keywords())
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, word) })
 	slices.Sort(names)

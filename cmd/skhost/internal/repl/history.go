@@ -20,7 +20,7 @@ import (
 
 // A history is written only when the session ends, since any line may yet turn out to hold a secret.
 type history struct {
-	path    string
+	path    string // "" unless it has been loaded
 	secrets *term.Secrets
 	lines   []string // all that can be recalled
 	added   []string // those of this session
@@ -41,7 +41,8 @@ func (h *history) read() ([]string, error) {
 	return slices.DeleteFunc(lines, func(line string) bool { return luaapi.Printable(line) != line }), err
 }
 
-func (h *history) load() []string {
+func (h *history) load(path string) []string {
+	h.path = path
 	h.lines, _ = h.read() // save reports what is wrong with the file
 	return h.lines
 }
@@ -58,12 +59,13 @@ func (h *history) add(source string) {
 		}
 		entries = []string{strings.Join(entries, " ")}
 	}
-	h.lines, h.added = append(h.lines, entries...), append(h.added, entries...)
+	h.lines, h.added = latest(slices.Compact(append(h.lines, entries...))), latest(slices.Compact(append(h.added, entries...)))
 }
 
+func latest(lines []string) []string { return lines[max(len(lines)-liner.HistoryLimit, 0):] }
+
 func (h *history) clean(lines []string) []string {
-	lines = slices.Compact(slices.DeleteFunc(lines, func(line string) bool { return line == "" || replay.HoldsSecret(line, h.secrets) }))
-	return lines[max(len(lines)-liner.HistoryLimit, 0):]
+	return latest(slices.Compact(slices.DeleteFunc(lines, func(line string) bool { return line == "" || replay.HoldsSecret(line, h.secrets) })))
 }
 
 // save adds to the file as it is now, which another session may have written since.

@@ -33,8 +33,8 @@ type Config struct {
 	Stop *luaapi.Stop
 }
 
-// ErrFailed reports that a line of piped input failed. Its error has been printed.
-var ErrFailed = errors.New("a line failed")
+// ErrFailed reports that a line of piped input failed, or that the history or a saved script could not be written. The cause has been printed.
+var ErrFailed = errors.New("the REPL has failed")
 
 var (
 	errInterrupted = errors.New("stopped by Ctrl-C")
@@ -57,6 +57,8 @@ type REPL struct {
 	view     view
 	current  *term.Terminal          // the one that was used last
 	saved    map[string]*savedScript // by path
+	secrets  int                     // how many have been taken out of those and of the history
+	failed   bool
 
 	mu   sync.Mutex
 	stop context.CancelCauseFunc // of the line that is running
@@ -65,7 +67,7 @@ type REPL struct {
 // New returns a REPL on a host, which stays the caller's to close.
 func New(h *host.Host, cfg Config) *REPL {
 	r := &REPL{cfg: cfg, api: h.API(), session: h.API().State().NewSession(), saved: map[string]*savedScript{}}
-	r.history = history{path: cfg.History, secrets: r.api.Secrets()}
+	r.history = history{secrets: r.api.Secrets()}
 	r.script.Secrets = r.api.Secrets()
 	r.view = newView(cmp.Or(cfg.Out, io.Writer(os.Stdout)), r.api.Secrets())
 	return r
@@ -83,11 +85,33 @@ func (r *REPL) Interrupt() {
 // Run blocks until the input or ctx ends, or Lua calls os.exit, which gives a
 // *host.ExitError. However it ends, the person's terminal is left as it was.
 func (r *REPL) Run(ctx context.Context) error {
+	err := r.converse(ctx)
+	for _, f := range r.followed { // a script that has paused goes on with them
+		f.Stop()
+	}
+	if lost := r.history.save(); lost != nil {
+		r.fail(fmt.Errorf("the history was not saved: %w", lost))
+		if exit, ok := errors.AsType[*host.ExitError](err); ok && exit.Code == 0 && r.cfg.Stop == nil {
+			err = nil
+		}
+	}
+	if err == nil && r.failed {
+		return ErrFailed
+	}
+	return err
+}
+
+// fail prints an error that Run goes on after, but ends with.
+func (r *REPL) fail(err error) {
+	r.failed = true
+	r.view.failure(err)
+}
+
+func (r *REPL) converse(ctx context.Context) error {
 	person := isTerminal(os.Stdin)
 	if r.input = newPipe(person); person && isTerminal(os.Stdout) {
 		r.input = newEditor(r.complete)
-		r.input.recall(r.history.load())
-		defer r.saveHistory()
+		r.input.recall(r.history.load(r.cfg.History))
 		fmt.Fprintln(r.view.out, "skhost: Lua 5.1 with sk. Type .help for help, and Ctrl-D to leave.")
 	}
 	defer r.input.close()
@@ -99,7 +123,6 @@ func (r *REPL) Run(ctx context.Context) error {
 	if r.cfg.Stop != nil {
 		defer r.visit(r.cfg.Stop)()
 	}
-	failed := false
 	for {
 		source, err := r.read(ctx)
 		if err == nil {
@@ -118,13 +141,11 @@ func (r *REPL) Run(ctx context.Context) error {
 		case exited:
 			return exit
 		case err == io.EOF || err == errQuit: //nolint:errorlint // a line may fail with an error that wraps io.EOF
-			if failed {
-				return ErrFailed
-			}
 			return nil
-		case err != nil:
-			failed = !person
+		case err != nil && person:
 			r.view.failure(err)
+		case err != nil:
+			r.fail(err)
 		}
 	}
 }
@@ -136,12 +157,6 @@ func (r *REPL) interruptibly(ctx context.Context, do func(context.Context) error
 	r.stop = stop
 	r.mu.Unlock()
 	return do(ctx)
-}
-
-func (r *REPL) saveHistory() {
-	if err := r.history.save(); err != nil {
-		r.view.failure(fmt.Errorf("the history was not saved: %w", err))
-	}
 }
 
 // start spawns the command, on a screen whose box fits the person's.
@@ -242,7 +257,7 @@ func (r *REPL) enter(ctx context.Context, source string) error {
 	if err != nil {
 		return r.api.Explain(err)
 	}
-	r.view.shown = nil
+	r.view.shown = ""
 	for _, u := range used {
 		if u.fresh {
 			err = errors.Join(err, r.settle(ctx, u.terminal))

@@ -39,15 +39,15 @@ func (r *REPL) save(name string, replace bool) error {
 		r.follow(f.terminal).Look()
 	}
 	r.catchUp("")
-	if err := r.write(path, r.script); err != nil {
+	source, variables := r.script.Text()
+	if err := r.write(path, savedScript{r.script, source}); err != nil {
 		return err
 	}
-	source, variables := r.script.Text()
 	if _, err := r.api.State().Load(name, source); err != nil {
 		return fmt.Errorf("%s is written, but needs editing before it runs: %w", name, r.api.Explain(err))
 	}
 	r.view.note(replay.Saved(name, variables))
-	return nil
+	return r.script.Err()
 }
 
 // wrote reports whether a file is as .save left it.
@@ -56,22 +56,25 @@ func (r *REPL) wrote(path string) bool {
 	return err == nil && r.saved[path] != nil && string(data) == r.saved[path].source
 }
 
-func (r *REPL) write(path string, script replay.Script) error {
-	source := script.String()
-	if err := replay.Save(path, source, true); err != nil {
+func (r *REPL) write(path string, saved savedScript) error {
+	if err := replay.Save(path, saved.source, true); err != nil {
 		return err
 	}
-	r.saved[path] = &savedScript{script, source}
+	r.saved[path] = &saved
 	return nil
 }
 
 // forgetSecrets takes text that has only now become a secret out of the history and the saved scripts.
 func (r *REPL) forgetSecrets() {
+	if r.secrets == r.api.Secrets().Len() {
+		return
+	}
+	r.secrets = r.api.Secrets().Len()
 	r.history.lines = r.history.clean(r.history.lines)
 	for path, saved := range r.saved {
-		if saved.script.String() != saved.source && r.wrote(path) {
-			if err := r.write(path, saved.script); err != nil {
-				r.view.failure(fmt.Errorf("a saved script still holds the secret: %w", err))
+		if source := saved.script.String(); source != saved.source && r.wrote(path) {
+			if err := r.write(path, savedScript{saved.script, source}); err != nil {
+				r.fail(fmt.Errorf("a saved script still holds the secret: %w", err))
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,23 +33,38 @@ func (r *REPL) follow(t *term.Terminal) *followed {
 	if i < 0 {
 		i, r.followed = len(r.followed), append(r.followed, &followed{Planner: replay.Follow(t, nil), terminal: t})
 	}
-	f, script := r.followed[i], &r.script
-	if f.name == "" || luaapi.TerminalOf(r.resolve(f.name)) != t {
-		f.name = r.nameOf(t)
+	r.rename(r.followed[i])
+	return r.followed[i]
+}
+
+func (r *REPL) rename(f *followed) {
+	if !r.holds(f.name, f.terminal) {
+		f.name = r.nameOf(f.terminal)
 	}
+	script := &r.script
 	if f.name == "" {
-		script = &replay.Script{Secrets: t.Secrets()} // which nobody reads
+		script = &replay.Script{Secrets: f.terminal.Secrets()} // which nobody reads
 	}
 	f.Program = script.Program(f.name)
-	return f
+}
+
+// forgetClosed lets go of the terminals that have been closed, with their scrollback.
+func (r *REPL) forgetClosed() {
+	open := map[*term.Terminal]bool{}
+	for _, t := range r.api.Terminals() {
+		open[t] = true
+	}
+	r.followed = slices.DeleteFunc(r.followed, func(f *followed) bool { return !open[f.terminal] })
+	maps.DeleteFunc(r.view.last, func(t *term.Terminal, _ string) bool { return !open[t] })
 }
 
 // run calls a line, and adds it to the script. It returns the terminals that the line used, in the order of their last use.
 func (r *REPL) run(source string, call func() error) (used []*followed, err error) {
-	r.followed = slices.DeleteFunc(r.followed, func(f *followed) bool { return !r.owns(f.terminal) })
+	r.forgetClosed()
 	for _, f := range r.followed {
 		f.used, f.spawn = 0, nil
-		r.follow(f.terminal).Scripted(true)
+		r.rename(f)
+		f.Scripted(true)
 	}
 	steps, secret := 0, false
 	r.api.Observe(func(s luaapi.Step) {
@@ -56,8 +72,9 @@ func (r *REPL) run(source string, call func() error) (used []*followed, err erro
 			return
 		}
 		if steps, secret = steps+1, secret || s.Name == "t:secret"; s.Name == "sk.spawn" && s.Err == nil {
-			r.follow(s.Terminal).spawn = s.Given
-			r.follow(s.Terminal).Scripted(true)
+			f := r.follow(s.Terminal)
+			f.spawn = s.Given
+			f.Scripted(true)
 		}
 		if i := slices.IndexFunc(r.followed, func(f *followed) bool { return f.terminal == s.Terminal }); i >= 0 {
 			r.followed[i].used, r.followed[i].fresh = steps, !s.IsWait()

@@ -34,27 +34,37 @@ func (r *REPL) owns(t *term.Terminal) bool { return slices.Contains(r.api.Termin
 func (r *REPL) label(t *term.Terminal) string {
 	if len(r.api.Terminals()) < 2 {
 		return ""
-	} else if name := r.nameOf(t); name != "" {
+	} else if name := r.follow(t).name; name != "" {
 		return name + " (" + t.Name() + ")"
 	}
 	return t.Name()
 }
 
-// names lists the variables, locals first.
-func (r *REPL) names() []string {
-	return append(r.session.Locals(), r.api.Members(r.api.State().L.Env)...)
+// holds reports whether a name from nameOf still stands for the terminal.
+func (r *REPL) holds(name string, t *term.Terminal) bool {
+	return name != "" && luaapi.TerminalOf(r.resolve(name)) == t
 }
 
 // nameOf returns a variable that holds the terminal, or a field such as sh.terminal, or "".
 func (r *REPL) nameOf(t *term.Terminal) (found string) {
-	for _, name := range r.names() {
-		v := r.session.Get(name)
-		if !luaapi.IsName(name) {
+	holder := func(v lua.LValue) (field string, ok bool) {
+		if table, isTable := v.(*lua.LTable); isTable && luaapi.TerminalOf(v) == nil {
+			v, field = table.RawGetString("terminal"), ".terminal"
+		}
+		return field, luaapi.TerminalOf(v) == t
+	}
+	var globals []string
+	r.api.State().L.Env.ForEach(func(name, v lua.LValue) {
+		if _, ok := holder(v); ok {
+			globals = append(globals, name.String())
+		}
+	})
+	slices.Sort(globals)
+	for _, name := range append(r.session.Locals(), globals...) {
+		if field, ok := holder(r.session.Get(name)); !ok || !luaapi.IsName(name) {
 			continue
-		} else if luaapi.TerminalOf(v) == t {
-			return name
-		} else if table, ok := v.(*lua.LTable); ok && luaapi.TerminalOf(table.RawGetString("terminal")) == t {
-			found = name + ".terminal"
+		} else if found = name + field; field == "" {
+			break
 		}
 	}
 	return found

@@ -22,7 +22,7 @@ type view struct {
 	secrets *term.Secrets
 	color   bool
 	last    map[*term.Terminal]string // the box that was last shown
-	shown   []string                  // the boxes shown for this line
+	shown   string                    // the last box that was shown for this line
 }
 
 func newView(out io.Writer, secrets *term.Secrets) view {
@@ -75,7 +75,7 @@ func (v *view) screen(t *term.Terminal, label string) {
 	}
 	state, sentence := t.State()
 	box := v.box(t.Screen())
-	v.last[t], v.shown = box, append(v.shown, box)
+	v.last[t], v.shown = box, box
 	if fmt.Fprintln(v.out, box); state == term.Busy || state == term.Ended {
 		v.note(sentence)
 	}
@@ -92,7 +92,7 @@ func (v *view) values(values []lua.LValue, show func(lua.LValue) string) {
 	for _, value := range values {
 		if s := luaapi.ScreenOf(value); s == nil {
 			texts = append(texts, v.safe(show(value)))
-		} else if box := v.box(s); len(v.shown) == 0 || box != v.shown[len(v.shown)-1] {
+		} else if box := v.box(s); box != v.shown {
 			fmt.Fprintln(v.out, box)
 		}
 	}

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -82,22 +83,23 @@ func moves(a action) bool {
 }
 
 // edited returns the text that a line editor makes of the actions.
-func edited(actions []action) (text string) {
+func edited(actions []action) string {
+	var text []byte
 	for _, a := range actions {
 		switch {
 		case a.kind != pressed:
-			text += a.text
+			text = append(text, a.text...)
 		case moves(a): // the text is then not exact, but no script shows it
 		case a.is("ctrl+u"):
-			text = ""
+			text = nil
 		case a.is("ctrl+w"):
-			text = strings.TrimRightFunc(strings.TrimRight(text, " "), func(r rune) bool { return r != ' ' })
+			text = bytes.TrimRightFunc(bytes.TrimRight(text, " "), func(r rune) bool { return r != ' ' })
 		default:
-			_, size := utf8.DecodeLastRuneInString(text)
+			_, size := utf8.DecodeLastRune(text)
 			text = text[:len(text)-size]
 		}
 	}
-	return text
+	return string(text)
 }
 
 // secretFrom returns the first action of the line that is part of a secret, or -1. The

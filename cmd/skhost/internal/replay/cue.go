@@ -22,9 +22,7 @@ const minLetters, goodLetters, maxCue = 3, 6, 40
 //
 // Pass screens with their secrets redacted, so that no piece of one is chosen.
 func cue(before, after *term.Screen, typed ...string) string {
-	f := wordFilter{typed: strings.Join(typed, "\n")}
-	f.typedWords = strings.FieldsFunc(f.typed, func(r rune) bool { return !unicode.IsLetter(r) })
-	old := ""
+	f, old := newWordFilter(strings.Join(typed, "\n")), ""
 	if before != nil {
 		old = string(before.Flatten(term.Region{}).Text)
 	}
@@ -71,7 +69,24 @@ func letters(text string) (n int) {
 // A wordFilter knows which words a replay may not see again.
 type wordFilter struct {
 	typed      string
-	typedWords []string
+	typedWords map[string]bool // true for one that is long enough to be told inside another
+}
+
+func newWordFilter(typed string) wordFilter {
+	f := wordFilter{typed, map[string]bool{}}
+	for word := range strings.FieldsFuncSeq(typed, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		f.typedWords[word] = letters(word[:min(len(word), minLetters*utf8.UTFMax)]) >= minLetters
+	}
+	return f
+}
+
+func (f wordFilter) echoes(word string) bool {
+	for typed, long := range f.typedWords {
+		if typed == word || long && strings.Contains(word, typed) {
+			return true
+		}
+	}
+	return false
 }
 
 var (
@@ -94,11 +109,7 @@ var (
 
 func (f wordFilter) steady(word string) bool {
 	core := strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
-	echoes := func(typed string) bool {
-		return typed == core || letters(typed) >= minLetters && strings.Contains(core, typed)
-	}
-	return core != "" && !volatile().MatchString(word) && !slices.Contains(localNames(), core) &&
-		!slices.ContainsFunc(f.typedWords, echoes)
+	return core != "" && !f.echoes(core) && !volatile().MatchString(word) && !slices.Contains(localNames(), core)
 }
 
 // phrases returns the runs of steady words in a row that are one space apart.

@@ -17,19 +17,20 @@ import (
 type personTurn struct {
 	partial []byte // the start of a sequence or a paste
 	input   chan struct{}
+	writeAt int // how many actions may be held before the older ones are written
 }
 
-// decode finds no actions without a hand: that is Lua's own t:interact.
-func (h *personTurn) decode(e term.Event) (actions []action) {
-	if h != nil {
-		actions, h.partial = decode(append(h.partial, e.Data...), e.Screen.Modes)
+// decode finds no actions outside a turn: that is Lua's own t:interact.
+func (turn *personTurn) decode(e term.Event) (actions []action) {
+	if turn != nil {
+		actions, turn.partial = decode(append(turn.partial, e.Data...), e.Screen.Modes)
 	}
 	return actions
 }
 
-func (h *personTurn) sent() {
+func (turn *personTurn) sent() {
 	select {
-	case h.input <- struct{}{}:
+	case turn.input <- struct{}{}:
 	default:
 	}
 }
@@ -68,18 +69,18 @@ func (p *Planner) MidLine() bool {
 // written even when there is an error.
 func (p *Planner) Interact(ctx context.Context, o term.InteractOptions) error {
 	defer p.ByHand()()
-	o.OnInput, o.OnResize = func([]byte) { p.Look() }, func(int, int) { p.Look() }
+	o.OnInput, o.OnResize = func([]byte) { p.BeforeKeys() }, func(int, int) { p.Look() }
 	return p.terminal.Interact(ctx, o)
 }
 
 // ByHand takes the bytes that are sent from now on for a person's keyboard, until done writes what they
-// did. Call Look before each. What was typed at a password prompt is added to the terminal's secrets.
+// did. Call BeforeKeys before each. What was typed at a password prompt is added to the terminal's secrets.
 func (p *Planner) ByHand() (done func()) {
 	p.Salvage()
-	h := &personTurn{input: make(chan struct{}, 1)}
-	h.sent()
+	turn := &personTurn{input: make(chan struct{}, 1), writeAt: 2 * undecided}
+	turn.sent()
 	p.mu.Lock()
-	p.personTurn = h
+	p.personTurn = turn
 	p.mu.Unlock()
 	// It settles as a replay would, and so learns whether a replay can.
 	ctx, cancel := context.WithCancel(context.Background())
@@ -89,7 +90,7 @@ func (p *Planner) ByHand() (done func()) {
 			select {
 			case <-ctx.Done():
 				return
-			case <-h.input:
+			case <-turn.input:
 				_ = p.terminal.Type(ctx, "") // its turn comes once the input has gone
 				_, _, _ = p.terminal.Settle(ctx, term.SettleOptions{Timeout: term.Forever})
 			}
@@ -103,17 +104,68 @@ func (p *Planner) ByHand() (done func()) {
 		p.personTurn = nil
 		p.mu.Unlock()
 		actions, end, _ := p.take()
-		actions, p.early = findSecrets(actions, end, p.secrets)
-		actions = dropTypos(actions, end)
-		sure := len(actions)
-		for end.state == term.Ended && sure > 1 && isImpatient(actions[sure-1], actions[sure-2]) {
-			sure--
-		}
 		p.person = true
-		p.write(actions, sure)
+		p.writeKeys(actions, end)
 		p.reach(end)
 		p.person = false
 	}
+}
+
+// writeKeys writes what a person did before a pause, without their secrets and their typos.
+func (p *Planner) writeKeys(actions []action, end *pause) {
+	actions, early := findSecrets(actions, end, p.secrets)
+	actions, p.early = dropTypos(actions, end), append(p.early, early...)
+	sure := len(actions)
+	for end.state == term.Ended && sure > 1 && isImpatient(actions[sure-1], actions[sure-2]) {
+		sure--
+	}
+	p.write(actions, sure)
+}
+
+// undecided is how many of a person's last actions are held in any case, since they may turn out to be a password.
+const undecided = 256
+
+// BeforeKeys is Look for a read of a person's keyboard. Now and then it also writes
+// the older actions of their turn, each of which holds on to its screens until then.
+func (p *Planner) BeforeKeys() {
+	if actions, end := p.takeDecided(); len(actions) > 0 {
+		p.person = true
+		p.writeKeys(actions, end)
+		p.person = false
+	}
+	p.Look()
+}
+
+func (p *Planner) takeDecided() (actions []action, end *pause) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.personTurn == nil || len(p.held) < p.personTurn.writeAt {
+		return nil, nil
+	}
+	n := decided(p.held)
+	actions, p.held = p.held[:n], slices.Clone(p.held[n:])
+	p.personTurn.writeAt = 2 * len(p.held)
+	return actions, p.held[0].pause
+}
+
+// decided returns how many of the first actions can be written without a sight of those after them.
+func decided(actions []action) int {
+	last := max(len(actions)-undecided, 0)
+	for last > 0 && actions[last].hurried {
+		last--
+	}
+	for n := last; n > 0; n-- {
+		if before := actions[n-1]; !actions[n].hurried && before.kind == pressed && !edits(before) && !moves(before) {
+			return n
+		}
+	}
+	// They are all one line, as the j's in a pager are. It can be cut if the screen shows that it is no secret.
+	from, to := actions[0].screen, actions[last].screen
+	if _, hidden := masks(from, to); hidden && rowsChanged(from, to, from.Cursor.Row) < 2 ||
+		slices.ContainsFunc(actions, func(a action) bool { return a.password }) {
+		return 0
+	}
+	return last
 }
 
 const escape = "\x1b"

@@ -45,6 +45,9 @@ const (
 
 func (a action) is(chord string) bool { return a.kind == pressed && a.text == chord }
 
+// time is when the action was done, or the first of its call.
+func (a action) time() time.Time { return a.began.Add(a.length) }
+
 func (a action) entersLine() bool { return a.is("enter") || a.is("ctrl+j") }
 
 // A pause is the time from one action to the next, and how it ended.
@@ -56,6 +59,7 @@ type pause struct {
 	reached  bool          // the script has waited for that already
 	bursts   int           // of output
 	printed  time.Duration // when the last output came
+	looked   time.Duration // when the last Look began
 
 	rested, seen *term.Screen // when it settled, and when it was last shown since
 	screen       *term.Screen
@@ -176,11 +180,13 @@ func (p *Planner) hold(e term.Event, actions ...action) {
 // Look notes what the program is doing. Call it before a step that does not wait for the program by itself.
 // It is safe across goroutines.
 func (p *Planner) Look() {
+	began := time.Now()
 	state, _ := p.terminal.State()
 	screen, password := p.terminal.Screen(), p.terminal.WantsSecret()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.pause.length, p.pause.screen, p.pause.state, p.pause.password = time.Since(p.pause.began), screen, state, password
+	p.pause.looked = began.Sub(p.pause.began)
 }
 
 // Shown notes a screen that was shown to whoever chooses the steps. It is safe across goroutines.
@@ -202,12 +208,16 @@ func (p *Planner) TypedAhead() (ahead bool) {
 
 // Scripted says whether Lua has the terminal, so that a settle is a step and not just a look. It is safe across goroutines.
 func (p *Planner) Scripted(is bool) {
-	if is {
+	p.mu.Lock()
+	// One that has been waiting in silence since the last look needs no other, so idle terminals cost a line of Lua nothing.
+	unchanged := p.pause.state == term.Waiting && p.pause.printed < p.pause.looked
+	if p.scripted = is; is && unchanged {
+		p.pause.length = time.Since(p.pause.began)
+	}
+	p.mu.Unlock()
+	if is && (!unchanged || !p.terminal.Alive()) {
 		p.Look()
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.scripted = is
 }
 
 // take returns the actions that are held, and a copy of the pause after them. It returns
@@ -231,17 +241,64 @@ func (p *Planner) Flush() {
 		n--
 	}
 	p.write(held[:n], n)
+	p.putBack(held[n:])
+}
+
+func (p *Planner) putBack(actions []action) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.held = slices.Concat(held[n:], p.held)
+	p.held = slices.Concat(actions, p.held)
 }
 
 // Salvage writes the actions of Lua that cannot stand in the script, as far as the events tell them.
 func (p *Planner) Salvage() {
-	if held, _, _ := p.take(); len(held) > mostHeld {
+	held, _, _ := p.take()
+	p.salvage(held)
+}
+
+func (p *Planner) salvage(held []action) {
+	if len(held) > mostHeld {
 		p.script.Comment("Lua that failed is left out here, though it sent input.")
 	} else {
 		p.write(held, len(held))
+	}
+}
+
+// A Split is where a script has the first inputs of a call during which others were made, as by a handler.
+type Split struct {
+	// At is when the first of them was sent.
+	At   time.Time
+	step int
+}
+
+// FlushBefore writes the input that was sent before a time, for a caller that has the words only for
+// what came since. It returns false if there was none.
+func (p *Planner) FlushBefore(t time.Time) (Split, bool) {
+	held, _, _ := p.take()
+	first, n := -1, 0
+	for i, a := range held {
+		if a.kind != awaited && a.time().Before(t) {
+			if n = i + 1; first < 0 {
+				first = i
+			}
+		}
+	}
+	defer p.putBack(held[n:])
+	if n == 0 {
+		return Split{}, false
+	}
+	p.waitBefore(action{kind: looked, pause: held[first].pause})
+	p.Break()
+	split := Split{held[first].time(), len(p.script.steps)}
+	held[first].hurried = true
+	p.salvage(held[first:n])
+	return split, true
+}
+
+// DiscardAt adds the dropping of the unread stream just before the inputs of a split.
+func (p *Planner) DiscardAt(split Split) {
+	if p.script.admit("") {
+		p.script.steps = slices.Insert(p.script.steps, split.step, step{program: p.Program, method: "discard"})
 	}
 }
 

@@ -20,17 +20,18 @@ const keysPerLine = 6
 type Program struct {
 	script *Script
 	name   string
-	sealed int // how many of the script's steps nothing may merge with
+	sealed int             // how many of the script's steps nothing may merge with
+	typing strings.Builder // the text of the last "type" step
 }
 
 func (p *Program) add(st step) {
 	st.program = p
-	p.script.steps = append(p.script.steps, st)
+	p.script.add(st)
 }
 
-// last returns the script's last step if it is this call on this program, or else nil.
+// last returns the script's last step if it is this call on this program and may still change, or else nil.
 func (p *Program) last(method string) *step {
-	if steps := p.script.steps; len(steps) > p.sealed && steps[len(steps)-1].program == p && steps[len(steps)-1].method == method {
+	if steps := p.script.steps; len(steps) > p.sealed && p.script.Err() == nil && steps[len(steps)-1].program == p && steps[len(steps)-1].method == method {
 		return &steps[len(steps)-1]
 	}
 	return nil
@@ -43,10 +44,13 @@ func (p *Program) Break() { p.sealed = len(p.script.steps) }
 func (p *Program) Type(text string) {
 	for line := range strings.Lines(strings.ReplaceAll(text, "\r\n", "\n")) {
 		line, entered := strings.CutSuffix(line, "\n")
-		if last := p.last("type"); last != nil {
-			last.text += line
+		if last := p.last("type"); last != nil && p.script.admit(line) {
+			p.typing.WriteString(line)
+			last.text = p.typing.String()
 		} else if line != "" {
-			p.add(step{method: "type", text: line})
+			p.typing.Reset()
+			p.typing.WriteString(line)
+			p.add(step{method: "type", text: p.typing.String()})
 		}
 		if entered {
 			p.Key("enter")
@@ -60,7 +64,7 @@ func (p *Program) Key(chord string) {
 	switch {
 	case typed != nil && chord == "enter":
 		typed.method = "line"
-	case keys != nil && (len(keys.args) < keysPerLine || only(quoted, keys.args[:keysPerLine])):
+	case keys != nil && (len(keys.args) < keysPerLine || only(quoted, keys.args[:keysPerLine])) && p.script.admit(quoted):
 		keys.args = append(keys.args, quoted)
 	default:
 		p.add(step{method: "key", args: []string{quoted}})
@@ -128,10 +132,12 @@ func (p *Program) Scroll(n int) {
 
 // Resize adds a change of size. Of several in a row, only the last is kept.
 func (p *Program) Resize(cols, rows int) {
-	if p.last("resize") == nil {
-		p.add(step{method: "resize"})
+	size := []string{strconv.Itoa(cols), strconv.Itoa(rows)}
+	if last := p.last("resize"); last != nil {
+		last.args = size
+	} else {
+		p.add(step{method: "resize", args: size})
 	}
-	p.last("resize").args = []string{strconv.Itoa(cols), strconv.Itoa(rows)}
 }
 
 // Wait adds a wait for text on the screen, with options as source. It adds nothing for "".

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -25,6 +26,37 @@ type Script struct {
 
 	steps  []step
 	nested int
+	// count and size are of all that it has been asked to hold.
+	count, size int
+}
+
+// A script holds at most so many steps, and bytes of their text.
+const mostSteps, mostBytes = 1_000_000, 64 << 20
+
+// ErrFull tells of a script that has reached its limit. It has the steps up to there, and then raises this.
+var ErrFull = errors.New("the later steps are left out, since a script holds at most 1,000,000 steps and 64 MiB")
+
+// Err returns ErrFull or nil.
+func (s *Script) Err() error {
+	if s.count > mostSteps || s.size > mostBytes {
+		return ErrFull
+	}
+	return nil
+}
+
+// admit counts a step with these texts, and reports whether there is room for it.
+func (s *Script) admit(text string, args ...string) bool {
+	s.count, s.size = s.count+1, s.size+len(text)
+	for _, arg := range args {
+		s.size += len(arg)
+	}
+	return s.Err() == nil
+}
+
+func (s *Script) add(st step) {
+	if s.admit(st.text, st.args...) {
+		s.steps = append(s.steps, st)
+	}
 }
 
 // A step is a line of the script, with what its successor needs to merge with it.
@@ -76,13 +108,15 @@ func (s *Script) Lua(source string) {
 	if strings.HasPrefix(strings.TrimSpace(source), "(") {
 		source = ";" + source
 	}
-	s.steps = append(s.steps, step{text: source})
+	s.add(step{text: source})
 }
 
 // Nest puts the steps to come in a function of their own, which has room for 200 more locals.
 func (s *Script) Nest() {
 	s.Lua("return (function(...) -- one function holds only 200 locals")
-	s.nested++
+	if s.Err() == nil {
+		s.nested++
+	}
 }
 
 // Comment adds a comment, which stays one whatever the text holds.
@@ -91,6 +125,9 @@ func (s *Script) Comment(text string) {
 		s.Lua(strings.TrimSpace("-- " + line))
 	}
 }
+
+// mostLocalSecrets leaves most of a function's 200 locals to the steps. Further secrets are globals.
+const mostLocalSecrets = 20
 
 // Text returns the script so far, and the environment variables from which it reads its secrets.
 func (s *Script) Text() (text string, names []string) {
@@ -106,10 +143,15 @@ func (s *Script) Text() (text string, names []string) {
 			}
 		}
 	}
+	if err := s.Err(); err != nil {
+		body.WriteString(Call("error", []string{luaapi.Quote(err.Error())}) + "\n")
+	}
 	// The declarations come first, so that the script fails before it has started anything.
-	for _, secret := range v.texts {
-		names = append(names, v.name(secret))
-		fmt.Fprintf(&head, `local %s = os.getenv "%[1]s" or error "set %[1]s to the secret that this script types"`+"\n", v.name(secret))
+	for i := range len(v.numbers) {
+		if names = append(names, variableName(i+1)); i < mostLocalSecrets {
+			head.WriteString("local ")
+		}
+		fmt.Fprintf(&head, `%s = os.getenv "%[1]s" or error "set %[1]s to the secret that this script types"`+"\n", names[i])
 	}
 	if names != nil {
 		head.WriteString("\n")

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"syscall"
 	"testing"
@@ -212,6 +213,35 @@ func TestCue(t *testing.T) {
 		}
 		if got := cue(show(c.before), show(c.output), c.typed); got != c.want {
 			t.Errorf("the cue in %q is %q, want %q", c.output, got, c.want)
+		}
+	}
+}
+
+func TestAFullScriptRaisesWhereItsStepsEnd(t *testing.T) {
+	for name, fill := range map[string]func(*Program){
+		"steps": func(p *Program) {
+			for range mostSteps {
+				p.Key("down")
+			}
+		},
+		"bytes": func(p *Program) { p.Method("paste", luaapi.Quote("small"), strings.Repeat(" ", mostBytes)) },
+	} {
+		s := Script{Secrets: new(term.Secrets)}
+		p := s.Program("t")
+		p.Type("first")
+		if err := s.Err(); err != nil {
+			t.Fatal(err)
+		}
+		fill(p)
+		p.Type("late\n")
+		p.Resize(80, 24)
+		s.Nest()
+		want := "t:type \"first\"\n"
+		if name == "steps" {
+			want += "for _ = 1, 999999 do t:key \"down\" end\n"
+		}
+		if wantScript(t, &s, want+"error "+luaapi.Quote(ErrFull.Error())+"\n"); !errors.Is(s.Err(), ErrFull) {
+			t.Errorf("%s: the error is %v", name, s.Err())
 		}
 	}
 }

@@ -21,18 +21,25 @@ func HoldsSecret(source string, secrets *term.Secrets) bool {
 // variables name the secrets of one script, in the order in which they meet them.
 type variables struct {
 	secrets *term.Secrets
-	texts   []string
+	numbers map[string]int // from 1
 }
 
 func (v *variables) holds(text string) bool { return v.secrets.Redact(text) != text }
 
 // name returns the environment variable for a secret, which is also the script's local for it.
 func (v *variables) name(text string) string {
-	if !slices.Contains(v.texts, text) {
-		v.texts = append(v.texts, text)
+	if v.numbers == nil {
+		v.numbers = map[string]int{}
 	}
-	if i := slices.Index(v.texts, text); i > 0 {
-		return fmt.Sprintf("SKHOST_SECRET_%d", i+1)
+	if v.numbers[text] == 0 {
+		v.numbers[text] = len(v.numbers) + 1
+	}
+	return variableName(v.numbers[text])
+}
+
+func variableName(number int) string {
+	if number > 1 {
+		return fmt.Sprint("SKHOST_SECRET_", number)
 	}
 	return "SKHOST_SECRET"
 }
@@ -41,7 +48,10 @@ func (v *variables) name(text string) string {
 func (v *variables) expression(text string) string {
 	var parts []string
 	for hidden := v.secrets.Find(text); text != ""; {
-		n, spell := slices.Index(append(hidden, !hidden[0]), !hidden[0]), luaapi.Quote
+		n, spell := slices.Index(hidden, !hidden[0]), luaapi.Quote
+		if n < 0 {
+			n = len(text)
+		}
 		if hidden[0] {
 			spell = v.name
 		}
@@ -58,7 +68,7 @@ var token = sync.OnceValue(func() *regexp.Regexp {
 
 // conceal takes the secrets out of the strings, numbers and comments of Lua source.
 func (v *variables) conceal(source string) string {
-	if !strings.Contains(source, `\`) && !v.holds(source) {
+	if v.secrets.Len() == 0 || !strings.Contains(source, `\`) && !v.holds(source) {
 		return source
 	}
 	var out strings.Builder

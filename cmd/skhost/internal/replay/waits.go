@@ -20,6 +20,9 @@ const (
 	burst = 50 * time.Millisecond
 )
 
+// longestEcho is how many of the last bytes that were typed may be on the screen.
+const longestEcho = 16 << 10
+
 // A pacer knows how far the script has got.
 type pacer struct {
 	person bool     // the actions are those of somebody who saw every screen
@@ -41,6 +44,7 @@ func (p *Planner) did(a action) {
 	} else if a.is("enter") {
 		p.typed = append(p.typed, '\n')
 	}
+	p.typed = p.typed[max(len(p.typed)-longestEcho, 0):]
 	if !a.screen.Alt {
 		p.under, p.command = a.screen, p.typed
 	}

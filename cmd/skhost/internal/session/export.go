@@ -31,7 +31,7 @@ func exportScript(c *call, a exportArgs) (*exported, error) {
 	if err != nil {
 		return nil, err
 	}
-	script, variables := l.steps.export()
+	script, variables, full := l.steps.export()
 	reply := &exported{Success: true, Variables: variables, plain: script}
 	if a.Path != "" {
 		if err := replay.Save(c.resolve(a.Path), script, false); errors.Is(err, fs.ErrExist) {
@@ -42,9 +42,12 @@ func exportScript(c *call, a exportArgs) (*exported, error) {
 		reply.Path = c.secrets.Redact(c.resolve(a.Path))
 		reply.plain = replay.Saved(reply.Path, variables)
 	}
+	if full != nil {
+		reply.Truncated = "The script is incomplete: " + full.Error() + ". "
+	}
 	if reply.Script = script; c.conn == nil && len(script) > textLimit {
 		reply.Script, _ = clip(script, textLimit)
-		reply.Truncated = fmt.Sprintf("The script is cut at %d of %d bytes: a file at path gets all of it.", textLimit, len(script))
+		reply.Truncated += fmt.Sprintf("The script is cut at %d of %d bytes: a file at path gets all of it.", textLimit, len(script))
 	}
 	return reply, nil
 }

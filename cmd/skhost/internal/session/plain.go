@@ -71,6 +71,7 @@ func (c *call) answer(reply any, status int, asJSON bool) socket.Reply {
 		answer.Error = r.Error
 	case *exported:
 		add(r.plain)
+		answer.Error = strings.TrimSpace(r.Truncated)
 	case *luaReply:
 		add(r.Output)
 		for _, value := range r.Values {

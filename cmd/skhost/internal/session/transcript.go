@@ -2,8 +2,10 @@ package session
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/skhost/skhost/cmd/skhost/internal/replay"
 	"github.com/skhost/skhost/luaapi"
@@ -17,6 +19,8 @@ type transcript struct {
 	script  replay.Script
 	planner *replay.Planner
 	trigger string // the pattern, as source, of a handler that has just fired
+	// split is where the script has the start of a call of Lua's that has not returned yet, or nil.
+	split *replay.Split
 	// endTurn writes down what a person has typed since the last step. It is nil if they have not.
 	endTurn func()
 }
@@ -30,7 +34,7 @@ func (s *transcript) byPerson(send func() error) error {
 	if s.endTurn == nil {
 		s.endTurn = s.planner.ByHand()
 	}
-	s.planner.Look()
+	s.planner.BeforeKeys()
 	return send()
 }
 
@@ -90,12 +94,21 @@ func (s *transcript) luaStep(step luaapi.Step) {
 	p := s.planner
 	method, isMethod := strings.CutPrefix(step.Name, "t:")
 	args, written := luaapi.Source(step.Given...)
-	trigger := s.trigger
-	switch s.trigger = ""; {
-	case method == "on": // it counts only if the handler goes on to send input
+	if method == "on" { // it counts only if the handler goes on to send input
 		s.trigger = args[0]
-	case step.Err != nil, method == "secret", method == "frames":
+		return
+	}
+	trigger, split := s.trigger, s.splitOf(step)
+	switch s.trigger = ""; {
+	case step.Err != nil, method == "secret", method == "frames", split != nil && !step.IsWait():
 		p.Salvage()
+	case split != nil && method == "ask" && written: // its line is in the script already
+		if later, ok := p.FlushBefore(time.Now()); ok {
+			split = &later
+		}
+		p.DiscardAt(*split)
+		p.Replace(true)
+		p.Method("expect", args[1:]...)
 	case method == "read", method == "discard":
 		p.Look()
 		p.Replace(false)
@@ -113,13 +126,33 @@ func (s *transcript) luaStep(step luaapi.Step) {
 	}
 }
 
-func (s *transcript) export() (script string, variables []string) {
+// splitOf writes the input of any call that is under way during a step, as a t:ask is during a handler's
+// steps. If the step is itself such a call, it returns where its first input stands. It needs mu.
+func (s *transcript) splitOf(step luaapi.Step) *replay.Split {
+	own := step.Start // from then on, input may be the step's own
+	if slices.Contains([]string{"t:wait", "t:expect", "t:settle", "t:wait_exit"}, step.Name) {
+		own = time.Now()
+	}
+	if outer, ok := s.planner.FlushBefore(own); ok {
+		s.split = &outer
+	}
+	split := s.split
+	if split == nil || step.Start.After(split.At) || step.IsWait() && step.Name != "t:ask" {
+		return nil
+	}
+	s.split = nil
+	return split
+}
+
+// export returns also the script's Err.
+func (s *transcript) export() (script string, variables []string, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.free() {
 		s.planner.Conclude()
 	}
-	return s.script.Text()
+	script, variables = s.script.Text()
+	return script, variables, s.script.Err()
 }
 
 // newLocalSession returns a session whose exported script begins with what start writes.

@@ -135,6 +135,16 @@ test.it("keeps a private history between sessions", function()
   repl:key("up", "enter"):wait(sk.re "^42$")
 end)
 
+test.it("fails if the history cannot be written", function()
+  person.write(dir .. "/file", "")
+  for _, last in ipairs { ".exit", "os.exit(0)" } do
+    repl = sk.spawn({ "skhost" }, person.at(dir, { env = { SKHOST_HISTORY = dir .. "/file/history" } }))
+    prompt()
+    repl:line(last):wait "the history was not saved"
+    test.equal(repl:wait_exit().code, 1)
+  end
+end)
+
 test.it("keeps the history that release 0.1.0 wrote", function()
   local old = 'x = "café 世界"\ns = [[a\n  b]]\nfor i = 1, 2 do print(i) end\n'
   sk.run("mkdir -p .local/state/skhost", { cwd = dir })

@@ -74,6 +74,20 @@ test.it("saves more locals than one function holds, each with its own value", fu
   test.equal(person.read(dir .. "/got"), "0 450 651")
 end)
 
+test.it("saves more secrets than a function has locals", function()
+  local lines, env = { "got = {}" }, {}
+  for i = 1, 210 do
+    lines[i + 1] = ("got[%d] = 'word %03d'"):format(i, i)
+    env[i == 1 and "SKHOST_SECRET" or "SKHOST_SECRET_" .. i] = "other " .. i
+  end
+  lines[#lines + 1] = "u = sk.spawn 'stty -echo; exec cat' for _, word in ipairs(got) do u:secret(word) end"
+  lines[#lines + 1] = 'io.open("got", "w"):write(got[1], got[210]):close()\n.save out.lua\n'
+  local r, dir = piped(table.concat(lines, "\n"))
+  test.equal({ r.code, r.stderr }, { 0, "" })
+  person.replay(dir, env)
+  test.equal(person.read(dir .. "/got"), "other 1other 210")
+end)
+
 test.it("runs a long block as soon as it is whole", function()
   for source, want in pairs {
     ["n = 0 do\n" .. ("if n then n = n + #'end' end -- end\n"):rep(2000) .. "end\nn"] = "6000\n",
@@ -88,7 +102,11 @@ end)
 if io.open "/dev/full" then
   test.it("fails if its output or its script cannot be written", function()
     local dir = sk.tempdir()
-    test.equal(sk.run("echo 1 | skhost repl > /dev/full", person.at(dir)).code, 1)
+    for _, line in ipairs { "1", "print(1)", "io.write(1)", ".help", "1\nos.exit(0)" } do
+      local r = sk.run("skhost repl > /dev/full", person.at(dir, { stdin = line }))
+      test.equal(r.code, 1, line)
+      person.has(r.stderr, "no space left")
+    end
     person.write(dir .. "/out.lua", "good")
     local lines = ("x = 1\n"):rep(1000) .. ".save! out.lua\n"
     test.equal(sk.run("trap '' XFSZ; ulimit -f 1; skhost repl", person.at(dir, { stdin = lines })).code, 1)
