@@ -2,11 +2,9 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -15,9 +13,6 @@ import (
 	"github.com/skhost/skhost/host"
 	"github.com/skhost/skhost/term/suggest"
 )
-
-// version is set for a release, with -ldflags "-X main.version=...".
-var version string
 
 func scriptFlags() []cli.Flag {
 	return []cli.Flag{
@@ -96,16 +91,4 @@ func noSuchScript(c *cli.Context, name string) error {
 		known = []string{name + ".lua"}
 	}
 	return usageError(c, "%q is neither a command nor a file%s", name, suggest.Hint(name, known))
-}
-
-func versionName() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
-	}
-	return version
-}
-
-func printVersion(c *cli.Context) error {
-	_, err := fmt.Fprintln(c.App.Writer, "skhost", versionName())
-	return err
 }
