@@ -16,7 +16,7 @@ import (
 // TestMain puts this binary on PATH as skhost, for every test of the package.
 func TestMain(m *testing.M) {
 	os.Setenv("GORACE", "atexit_sleep_ms=0")
-	testscript.Main(m, map[string]func(){"skhost": main})
+	testscript.Main(m, map[string]func(){"skhost": measurableMain})
 }
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }

@@ -91,7 +91,7 @@ func (r *mcpRun) call(tool string, args mcpArgs) (reply mcpReply) {
 		}
 	}
 	line, err := r.out.ReadBytes('\n')
-	if err != nil || json.Unmarshal(line, &message) != nil || message.Result.IsError || len(message.Result.Content) != 1 ||
+	if err != nil || json.Unmarshal(line, &message) != nil || message.Result.IsError || len(message.Result.Content) == 0 ||
 		json.Unmarshal([]byte(message.Result.Content[0].Text), &reply) != nil {
 		r.Fatalf("%s: %v %s", tool, err, line)
 	}
