@@ -154,13 +154,14 @@ func (c *conditions) styleNotes(s *Screen) (notes []string) {
 	for _, found := range c.pattern.FindAll(flat.Text, s.styled(flat, nil)) {
 		var lacks []string
 		for _, rule := range rules {
-			if s.unstyled(flat, found.Start, found.End, rule.test) != nil {
+			if _, failed := s.unstyled(flat, found.Start, found.End, rule.test); failed {
 				lacks = append(lacks, strings.TrimPrefix("not "+rule.name, "not not "))
 			}
 		}
 		row, col := flat.Pos(found.Start)
+		style, _ := s.unstyled(flat, found.Start, found.End, c.style)
 		notes = append(notes, fmt.Sprintf("The text is there, at row %d, column %d, but is %s. Its style is %q.",
-			row, col, strings.Join(lacks, " and "), StyleOf(s.unstyled(flat, found.Start, found.End, c.style).Style)))
+			row, col, strings.Join(lacks, " and "), StyleOf(style)))
 		if len(notes) == most {
 			break
 		}

@@ -2,6 +2,7 @@ package term
 
 import (
 	"fmt"
+	"iter"
 	"strings"
 	"unicode/utf8"
 
@@ -50,33 +51,39 @@ func (s *Screen) matchOf(flat *vt.Flat, found match.Found) *Match {
 // styled accepts the parts of flat.Text that have a style, or all if that is nil.
 func (s *Screen) styled(flat *vt.Flat, test StyleTest) func(start, end int) bool {
 	return func(start, end int) bool {
-		return test == nil || s.unstyled(flat, start, end, test) == nil
+		if test == nil {
+			return true
+		}
+		_, failed := s.unstyled(flat, start, end, test)
+		return !failed
 	}
 }
 
-// unstyled returns the first cell of flat.Text[start:end] that fails a test, or nil.
+// unstyled returns the style of the first cell of flat.Text[start:end] that fails a test, if any does.
 // Programs skip the spaces between words where those would look the same in any colour.
-func (s *Screen) unstyled(flat *vt.Flat, start, end int, test StyleTest) (failed *vt.Cell) {
-	var word *vt.Cell // the last that was not a space
-	eachCell(flat, start, end, func(row, col int) {
+func (s *Screen) unstyled(flat *vt.Flat, start, end int, test StyleTest) (style vt.Style, failed bool) {
+	skipsSpaces := false // by the style of the last cell that was not one
+	for row, col := range cellsOf(flat, start, end) {
 		cell := s.Cell(row, col)
 		if cell.Text != " " {
-			word = &cell
-		} else if word != nil && !word.ShowsOnBlank() && !cell.ShowsOnBlank() {
-			return
+			skipsSpaces = !cell.ShowsOnBlank()
+		} else if skipsSpaces && !cell.ShowsOnBlank() {
+			continue
 		}
-		if failed == nil && !test(cell.Style) {
-			failed = &cell
+		if !test(cell.Style) {
+			return cell.Style, true
 		}
-	})
-	return failed
+	}
+	return vt.Style{}, false
 }
 
-// eachCell visits the cells that hold flat.Text[start:end].
-func eachCell(flat *vt.Flat, start, end int, visit func(row, col int)) {
-	for i := start; i < end; i++ {
-		if b := flat.Text[i]; b != '\n' && utf8.RuneStart(b) {
-			visit(flat.Pos(i))
+// cellsOf yields the row and column of each cell that holds flat.Text[start:end].
+func cellsOf(flat *vt.Flat, start, end int) iter.Seq2[int, int] {
+	return func(yield func(row, col int) bool) {
+		for i := start; i < end; i++ {
+			if b := flat.Text[i]; b != '\n' && utf8.RuneStart(b) && !yield(flat.Pos(i)) {
+				return
+			}
 		}
 	}
 }

@@ -16,23 +16,28 @@ func (m Mask) empty() bool { return len(m.Regions) == 0 && m.Pattern.Len() == 0 
 
 // Covers returns a function that reports whether the mask covers a cell of this screen.
 func (m Mask) Covers(s *Screen) func(row, col int) bool {
-	matched := map[Position]bool{}
+	covered := make([]bool, s.Rows*s.Cols)
+	cover := func(row, col, cols int) {
+		for x := col - 1; x < min(col-1+cols, s.Cols); x++ {
+			covered[(row-1)*s.Cols+x] = true
+		}
+	}
 	if m.Pattern.Len() > 0 {
 		flat := s.Flatten(Region{})
 		m.Pattern.Each(flat.Text, func(start, end int) {
-			eachCell(flat, start, end, func(row, col int) {
-				for i := range max(s.Cell(row, col).Width, 1) {
-					matched[Position{row, col + i}] = true
-				}
-			})
+			for row, col := range cellsOf(flat, start, end) {
+				cover(row, col, max(s.Cell(row, col).Width, 1))
+			}
 		})
 	}
-	places := make([]vt.Place, len(m.Regions))
-	for i, r := range m.Regions {
-		places[i], _ = s.Locate(r) // one that is not there covers nothing
+	for _, r := range m.Regions {
+		place, _ := s.Locate(r) // one that is not there covers nothing
+		for _, row := range place.Rows {
+			cover(row, place.Col, place.Cols)
+		}
 	}
 	return func(row, col int) bool {
-		return matched[Position{row, col}] || slices.ContainsFunc(places, func(p vt.Place) bool { return p.Contains(row, col) })
+		return row >= 1 && row <= s.Rows && col >= 1 && col <= s.Cols && covered[(row-1)*s.Cols+col-1]
 	}
 }
 

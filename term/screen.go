@@ -1,6 +1,9 @@
 package term
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/skhost/skhost/term/render"
 	"github.com/skhost/skhost/term/vt"
 )
@@ -45,17 +48,23 @@ type Span struct {
 func (s *Screen) Spans(test StyleTest) []Span {
 	var spans []Span
 	for row := 1; row <= s.Rows; row++ {
-		open := false
-		for run := range s.Runs(row) {
-			passed := test == nil || test(run.Style)
-			if passed && !open {
-				spans = append(spans, Span{Position: Position{row, run.Col}})
+		var span Span
+		var text strings.Builder
+		end := func() {
+			if span.Text = text.String(); span.Cols > 0 {
+				spans = append(spans, span)
 			}
-			if open = passed; passed {
-				spans[len(spans)-1].Cols += run.Cols
-				spans[len(spans)-1].Text += run.Text
-			}
+			span, text = Span{}, strings.Builder{}
 		}
+		for run := range s.Runs(row) {
+			if test != nil && !test(run.Style) {
+				end()
+				continue
+			}
+			span.Position, span.Cols = cmp.Or(span.Position, Position{row, run.Col}), span.Cols+run.Cols
+			text.WriteString(run.Text)
+		}
+		end()
 	}
 	return spans
 }

@@ -41,9 +41,10 @@ func (f frame) inside() Place {
 
 // frames lists the boxes that have an inside, in reading order of their first corners.
 func (s *Screen) frames() (list []frame) {
+	followed := sides{}
 	for row := 1; row < s.Rows-1; row++ {
 		for col := 1; col < len(s.row(row).cells); col++ {
-			if f, ok := s.frameAt(row, col); ok {
+			if f, ok := s.frameAt(row, col, followed); ok {
 				list = append(list, f)
 			}
 		}
@@ -52,12 +53,11 @@ func (s *Screen) frames() (list []frame) {
 }
 
 // frameAt follows a border from its top left corner. Only the left side has to be whole, since the right may hold a scroll bar.
-func (s *Screen) frameAt(top, left int) (frame, bool) {
+func (s *Screen) frameAt(top, left int, followed sides) (frame, bool) {
 	corner := s.runeAt(top, left)
 	if isBlock(corner) {
 		return s.blockFrameAt(top, left)
 	}
-	side := func(r rune) bool { return oneOf(verticals, r) || oneOf(bottomLefts, r) || oneOf(bottomRights, r) }
 	if !oneOf(topLefts, corner) || !oneOf(verticals, s.runeAt(top+1, left)) {
 		return frame{}, false
 	}
@@ -65,24 +65,43 @@ func (s *Screen) frameAt(top, left int) (frame, bool) {
 		if !oneOf(topRights, s.runeAt(top, right)) {
 			continue
 		}
-		f := frame{top: top, left: left, right: right}
-		for row := top + 2; side(s.runeAt(row, left)); row++ {
-			if !oneOf(bottomLefts, s.runeAt(row, left)) || !oneOf(bottomRights, s.runeAt(row, right)) {
-				continue
-			}
-			// A plain rule divides one box. One with a title starts the next.
-			if f.bottom = row; !oneOf(topLefts, s.runeAt(row, left)) || s.labels(row, left, right) != nil {
-				break
-			}
+		columns := [2]int{left, right}
+		if followed[columns].last < top+2 {
+			followed[columns] = s.descend(top+2, left, right)
 		}
-		if f.bottom > 0 {
-			return f, true
+		if bottom := followed[columns].bottom; bottom >= top+2 {
+			return frame{top, left, bottom, right}, true
 		}
-		if oneOf(verticals, s.runeAt(top+1, right)) && !oneOf(topLefts, s.runeAt(top, right)) {
+		if !followed[columns].cornered || oneOf(verticals, s.runeAt(top+1, right)) && !oneOf(topLefts, s.runeAt(top, right)) {
 			break
 		}
 	}
 	return frame{}, false
+}
+
+// A descent is the way down the left side of a box.
+type descent struct {
+	last     int  // row that was looked at
+	bottom   int  // the row of the bottom border, or 0
+	cornered bool // the side has a corner, so a box of another width may end there
+}
+
+// sides holds the latest descent for each left and right column. In a table, the boxes that start at each rule share one.
+type sides map[[2]int]descent
+
+func (s *Screen) descend(from, left, right int) (d descent) {
+	side := func(r rune) bool { return oneOf(verticals, r) || oneOf(bottomLefts, r) || oneOf(bottomRights, r) }
+	for d.last = from; side(s.runeAt(d.last, left)); d.last++ {
+		corner := oneOf(bottomLefts, s.runeAt(d.last, left))
+		if d.cornered = d.cornered || corner; !corner || !oneOf(bottomRights, s.runeAt(d.last, right)) {
+			continue
+		}
+		// A plain rule divides one box. One with a title starts the next.
+		if d.bottom = d.last; !oneOf(topLefts, s.runeAt(d.last, left)) || s.labels(d.last, left, right) != nil {
+			break
+		}
+	}
+	return d
 }
 
 // blockFrameAt is frameAt for a border of block elements, whose corners may look like its sides.

@@ -5,6 +5,7 @@ import "sort"
 // Flat is the searchable text of a screen. Rows are joined by "\n", except
 // across a soft wrap. A row ends at its last non-blank cell or just before the
 // cursor, whichever is later, so that a prompt keeps its trailing space.
+// It is not safe across goroutines.
 type Flat struct {
 	Text   []byte
 	Cursor int // the cursor's offset in Text, or -1 outside the region
@@ -13,6 +14,9 @@ type Flat struct {
 	screen   *Screen // cropped to the region
 	place    Place   // where that is
 	spans    []span  // one for each row
+
+	// The cell that was located last, from which one nearby is a few steps away.
+	last struct{ y, x, start int }
 }
 
 // span is a row's share of Flat.Text.
@@ -66,6 +70,12 @@ func (f *Flat) locate(offset int) (y, x, start int) {
 		return 0, 0, 0
 	}
 	r, start := f.screen.rows[y], int(f.spans[y].offset)
+	if f.last.y == y && f.last.x > 0 {
+		x, start = f.last.x, f.last.start
+	}
+	for ; start > offset && x > 0; x-- {
+		start -= f.screen.tab.textLen(r.at(x - 1))
+	}
 	for ; x < int(f.spans[y].cols); x++ {
 		n := f.screen.tab.textLen(r.at(x))
 		if start+n > offset {
@@ -73,6 +83,7 @@ func (f *Flat) locate(offset int) (y, x, start int) {
 		}
 		start += n
 	}
+	f.last.y, f.last.x, f.last.start = y, x, start
 	return y, x, start
 }
 

@@ -34,6 +34,7 @@ func TestBoxes(t *testing.T) {
 		{"shared side", "┌A──┬B──┐\n│a  │b  │\n└───┴───┘", "B", "b"},
 		{"stacked", "┌A──┐\n│a  │\n├B──┤\n│b  │\n└───┘", "A", "a"},
 		{"divided", "┌A──┐\n│a  │\n├───┤\n│b  │\n└───┘", "A", "a/───/b"},
+		{"in a table", "+---+\n|a  |\n+---+\n|Log|\n+---+\n|b  |\n+---+\n|c  |", "Log", "Log/---/b"},
 		{"nested", "┌A────┐\n│┌B──┐│\n││b  ││\n│└───┘│\n└─────┘", "B", "b"},
 		{"scroll bar", "┌A──┐\n│a  █\n│b  │\n└───┘", "A", "a/b"},
 		{"some words", "┌[1] Files (3)┐\n│a            │\n└─────────────┘", "Files", "a"},

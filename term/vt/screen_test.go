@@ -57,6 +57,9 @@ func TestFlatten(t *testing.T) {
 	for offset, want := range map[int]string{0: "1 1", 4: "2 1", 6: "2 1", 7: "2 3", 9: "3 2", 12: "5 1"} {
 		equal(t, fmt.Sprint(f.Pos(offset)), want)
 	}
+	for _, offset := range []int{7, 6, 4, 7, 3, 1, 2, 0, 10, 9, 8} { // no answer depends on the one before
+		equal(t, fmt.Sprint(f.Pos(offset)), fmt.Sprint(s.Flatten(Region{}).Pos(offset)))
+	}
 	f = s.Flatten(Region{Col: 3, Rows: 2})
 	equal(t, string(f.Text), "cd\n")
 	equal(t, f.Cursor, -1)
