@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skhost/skhost/term/vt"
 )
@@ -60,6 +61,10 @@ func (s *Set) scrolled(text string) (length int) {
 	return length
 }
 
+var quotedPieces = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)(?:^[-+]|<masked>|\\n|[ ░│|"*\n])*(.*?) *(?:<masked>|\\n|[░│|"*]|$)`)
+})
+
 // RedactQuoting is Redact for a text that may quote screens, with a secret cut by a mask, a region or a
 // change of style. It looks up on them each piece between what diffs, snapshots and strings put around one.
 func (s *Set) RedactQuoting(text string, screens ...*vt.Screen) string {
@@ -72,10 +77,14 @@ func (s *Set) RedactQuoting(text string, screens ...*vt.Screen) string {
 	}
 	hidden, secret := s.Find(text), s.find(shown)
 	if slices.Contains(secret, true) {
-		pieces := regexp.MustCompile(`(?m)(?:^[-+]|<masked>|\\n|[ ░│|"*\n])*(.*?) *(?:<masked>|\\n|[░│|"*]|$)`)
-		for _, m := range pieces.FindAllStringSubmatchIndex(text, -1) {
-			for at := range len(shown) {
-				for i := 0; i < m[3]-m[2] && strings.HasPrefix(shown[at:], text[m[2]:m[3]]); i++ {
+		for _, m := range quotedPieces().FindAllStringSubmatchIndex(text, -1) {
+			piece := text[m[2]:m[3]]
+			for at := 0; piece != ""; at++ {
+				skip := strings.Index(shown[at:], piece)
+				if at += skip; skip < 0 {
+					break
+				}
+				for i := range len(piece) {
 					hidden[m[2]+i] = hidden[m[2]+i] || secret[at+i]
 				}
 			}

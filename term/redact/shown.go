@@ -77,12 +77,15 @@ func (s *Set) cutRows(screen *vt.Screen) (rows []cutRow) {
 	cells := s.Cells(screen)
 	starred := screen.Starred(cells, "")
 	for _, r := range slices.CompactFunc(cells, func(a, b vt.Region) bool { return a.Row == b.Row }) {
-		var hidden []bool
-		for col := 1; col <= screen.Cols; col++ {
-			text := screen.Cell(r.Row, col).Text
-			hidden = append(hidden, slices.Repeat([]bool{text != starred.Cell(r.Row, col).Text}, len(text))...)
-		}
 		line := screen.Line(r.Row)
+		hidden := make([]bool, 0, len(line))
+		for col := 1; len(hidden) < len(line) && col <= screen.Cols; col++ {
+			text := screen.Cell(r.Row, col).Text
+			secret := text != starred.Cell(r.Row, col).Text
+			for range len(text) {
+				hidden = append(hidden, secret)
+			}
+		}
 		text := strings.TrimLeft(line, " ")
 		if hidden = hidden[len(line)-len(text) : len(line)]; !slices.Equal(hidden, s.find(text)) {
 			rows = append(rows, cutRow{text, hidden})
