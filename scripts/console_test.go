@@ -65,6 +65,8 @@ func TestConsole(t *testing.T) {
 	})
 }
 
+func TestConsoleReadsALongLine(t *testing.T) { runLua(t, "console_line_test.lua", nil) }
+
 func TestConsoleAfterALogin(t *testing.T) {
 	runOnDevice(t, "console_login_test.lua", devicetest.Device{Login: true}, 0)
 }

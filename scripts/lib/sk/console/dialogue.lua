@@ -12,6 +12,9 @@ local PAUSE_SHARE, SHORTEST_PAUSE, LONGEST_PAUSE = 0.5, 0.01, 0.1
 
 M.LONGEST_PAUSE = LONGEST_PAUSE
 
+-- Bytes in a line that is read to its end or to a pause, and not looked at again for each character that could end a prompt.
+local LONG_LINE = 1000
+
 local PASSWORD = sk.re [[(?i)(?:password|secret)[^\n:]*:]]
 local END_OF_LINE = { sk.EOF, sk.TIMEOUT, "\n" }
 
@@ -120,6 +123,15 @@ local function next_step(job)
   if device.prompts:is(last) then return finish end
 end
 
+--- Reads to the end of the line, or until the output pauses.
+---@param t sk.Terminal
+---@param options {silence: number, timeout: number?}
+---@return string
+local function rest_of_line(t, options)
+  local m = t:expect(END_OF_LINE, options)
+  return m.index == 2 and t:read() or m.before .. m.text
+end
+
 --- Reads up to the prompt.
 ---@param job sk.console.Job
 local function read(job)
@@ -133,6 +145,7 @@ local function read(job)
     local m = t:expect(logged_at and reply.tail ~= "" and not step and END_OF_LINE or patterns, options)
     local more = m.index == 2 and t:read() or m.before .. m.text
     reply:add(more)
+    if m.index > 2 and #reply.tail > LONG_LINE then reply:add(rest_of_line(t, { silence = SHORTEST_PAUSE, timeout = job.left() })) end
     logged_at = reply.after_noise and reply:prompt_line() and (logged_at or sk.now())
     if logged_at and reply.tail == "" and sk.now() - logged_at >= pause then
       finish(job)
@@ -154,10 +167,9 @@ function M.skim(device)
   local t = device.terminal
   local text = t:read()
   if not device.noise then return end
-  local last = text:match "[^\n]*$"
+  local last = replies.after_last(text, "\n")
   if last:find "%S" and not device.prompts:is(last) then -- a log line may be on its way
-    local m = t:expect({ "\n", sk.TIMEOUT, sk.EOF }, { silence = LONGEST_PAUSE })
-    text = text .. (m.index == 2 and t:read() or m.before)
+    text = text .. rest_of_line(t, { silence = LONGEST_PAUSE })
   end
   replies.new(device):add(text .. "\n")
 end
@@ -181,7 +193,7 @@ function M.run(device, command, options)
   local text = job.reply:text()
   local found = device.errors and sk.find(text, device.errors)
   if found then
-    local line = found.before:match "[^\n]*$" .. text:match("^[^\n]*", #found.before + 1)
+    local line = replies.after_last(found.before, "\n") .. text:match("^[^\n]*", #found.before + 1)
     sk.fail(("%s rejected %s: %s"):format(t.name, check.abridged(command), line:match "^%s*(.*)"),
       { kind = "device", screen = t:screen(), output = text })
   end

@@ -21,6 +21,12 @@ Reply.__index = Reply
 ---@return boolean
 function M.is_noise(device, line) return device.noise ~= nil and sk.find(line, device.noise) ~= nil end
 
+--- Returns what follows the last of a control character, or all of the text.
+---@param text string
+---@param character string
+---@return string
+function M.after_last(text, character) return text:match("^.*" .. character .. "(.*)") or text end
+
 --- Returns a line as it finally reads, where CRs have brought the cursor back.
 ---@param line string
 ---@return string
@@ -34,7 +40,7 @@ end
 --- Returns the line that has not ended.
 ---@return string
 function Reply:last()
-  if self.after_pager then return self.tail:match "([^\r]*)\r*$":match "^.*%S.*" or "" end
+  if self.after_pager then return M.after_last(self.tail:match "^.*[^\r]" or "", "\r"):match "^.*%S.*" or "" end
   local line, prompt = overwritten(self.tail), self.device.prompts.text
   -- After a log line, some devices write the prompt and the command again, and only the command is known for an echo.
   if self.after_noise and #self.lines == 0 and #line > #prompt and line:sub(1, #prompt) == prompt then return line:sub(#prompt + 1) end
