@@ -67,6 +67,7 @@ type API struct {
 	json     jsonMarks
 	nesting  int // of the maps and slices that Value is converting
 
+	expressions expressions
 	endServices bool
 	claimed     map[*term.Terminal]bool // by t:claim
 
@@ -113,7 +114,7 @@ func New(cfg Config) (*API, error) {
 	if cfg.Timeout == 0 {
 		cfg.Timeout = 10 * time.Second
 	}
-	a = &API{state: state, cfg: cfg, catalog: sharedCatalog(),
+	a = &API{state: state, cfg: cfg, catalog: sharedCatalog(), expressions: expressions{},
 		bound: map[string]*boundClass{}, live: map[*term.Terminal]*owned{}}
 	a.main = &task{Task: state.Task(), handlers: new(term.Handlers)}
 	a.Begin()
@@ -234,7 +235,8 @@ func (a *API) Terminals() []*term.Terminal {
 // CloseTerminals closes terminals side by side, and forgets them. It is safe across goroutines.
 func (a *API) CloseTerminals(terminals ...*term.Terminal) error {
 	defer a.unshare(terminals)
-	a.testing.closing(terminals)
+	a.noteFaults(terminals)
+	defer a.testing.forgetSound(terminals)
 	saveVideos := a.stopVideos(terminals)
 	err := errors.Join(term.CloseAll(terminals...), saveVideos())
 	a.mu.Lock()

@@ -37,7 +37,7 @@ func lifetimeGroup() group {
 			params: []param{arg("name", parsedKind("string|integer", term.ParseSignal), `Such as "TERM", "SIGINT" or 9.`)},
 			run: func(c *call) error {
 				sig := get[syscall.Signal](&c.values, "name")
-				c.testing.with(c.t, func(p *program) { p.sent = append(p.sent, sig) })
+				c.withProgram(c.t, func(p *program) { p.sent = append(p.sent, sig) })
 				return c.t.Signal(sig)
 			},
 		}, {

@@ -2,6 +2,7 @@ package luaapi
 
 import (
 	"errors"
+	"weak"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -12,6 +13,26 @@ import (
 type patternValue struct {
 	term.Pattern
 	source string
+}
+
+// expressions holds recent results of sk.re until they are collected, so that a loop does not compile its own each time.
+type expressions map[string]weak.Pointer[patternValue]
+
+func (e expressions) compile(source string) (*patternValue, error) {
+	const most = 256
+	if known := e[source].Value(); known != nil {
+		return known, nil
+	}
+	p, err := term.Regexp(source)
+	if err != nil {
+		return nil, err
+	}
+	if len(e) >= most {
+		clear(e)
+	}
+	value := &patternValue{p, "sk.re" + longString(source)}
+	e[source] = weak.Make(value)
+	return value, nil
 }
 
 var (
@@ -68,11 +89,11 @@ func patternGroup() group {
 			params:  []param{arg("expression", textKind, "")},
 			returns: []result{{"sk.Matcher", ""}},
 			run: func(c *call) error {
-				p, err := term.Regexp(c.text("expression"))
+				p, err := c.expressions.compile(c.text("expression"))
 				if err != nil {
 					return err
 				}
-				return c.push(c.object("Matcher", &patternValue{p, "sk.re" + longString(c.text("expression"))}))
+				return c.push(c.object("Matcher", p))
 			},
 		}, {
 			name: "sk.find", help: "Searches a string, such as a reply, for the first match of a pattern.",

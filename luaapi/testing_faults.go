@@ -3,6 +3,7 @@ package luaapi
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"syscall"
@@ -18,12 +19,13 @@ type Testing struct {
 	Snapshots *check.Snapshots
 
 	mu       sync.Mutex
-	programs []*program
+	programs map[*term.Terminal]*program // those that are open, and closed ones with a fault that is still to be reported
 }
 
 // A program is a terminal whose end may yet fail a test.
 type program struct {
 	*term.Terminal
+	order            int
 	file             string // where it was started
 	line             int
 	looked           bool             // the test has seen its exit, or has been failed for it
@@ -35,28 +37,30 @@ type program struct {
 // BeginTesting has programs start without the variables of a CI runner, and keeps their faults for Faults.
 func (a *API) BeginTesting() *Testing {
 	if a.testing == nil {
-		a.testing = new(Testing)
+		a.testing = &Testing{programs: map[*term.Terminal]*program{}}
 	}
 	return a.testing
 }
 
-// with runs do on a terminal's record, if tests are running.
-func (ts *Testing) with(t *term.Terminal, do func(*program)) {
-	if ts == nil || t == nil {
+// withProgram runs do on a terminal's record, if tests are running and it has one or is open.
+func (a *API) withProgram(t *term.Terminal, do func(*program)) {
+	ts := a.testing
+	if ts == nil {
 		return
 	}
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	i := slices.IndexFunc(ts.programs, func(p *program) bool { return p.Terminal == t })
-	if i < 0 {
-		i, ts.programs = len(ts.programs), append(ts.programs, &program{Terminal: t})
+	if o := a.owned(t); o != nil && ts.programs[t] == nil {
+		ts.programs[t] = &program{Terminal: t, order: o.order}
 	}
-	do(ts.programs[i])
+	if p := ts.programs[t]; p != nil {
+		do(p)
+	}
 }
 
 // started notes the line that a fault of the call's terminal is to be charged to.
 func (c *call) started() {
-	c.testing.with(c.t, func(p *program) {
+	c.withProgram(c.t, func(p *program) {
 		if frames := usersFrames(c.state.Stack()); len(frames) > 0 {
 			p.file, p.line = frames[0].File, frames[0].Line
 		}
@@ -66,7 +70,7 @@ func (c *call) started() {
 // sawExit notes that the script has been told whether a program has ended.
 func (a *API) sawExit(t *term.Terminal) {
 	if a.testing != nil && t != nil && !t.Alive() {
-		a.testing.with(t, func(p *program) { p.looked = true })
+		a.withProgram(t, func(p *program) { p.looked = true })
 	}
 }
 
@@ -74,14 +78,14 @@ func (p *program) crashed() error {
 	return check.Crash(p.Terminal, p.sent, "check it with t:wait_exit or test.clean_exit")
 }
 
-// closing comes before terminals are closed, after which any end is of our making.
-func (ts *Testing) closing(terminals []*term.Terminal) {
-	if ts == nil {
+// noteFaults comes before terminals are closed, after which any end is of our making.
+func (a *API) noteFaults(terminals []*term.Terminal) {
+	if a.testing == nil {
 		return
 	}
 	check.LetFinish(terminals...)
 	for _, t := range terminals {
-		ts.with(t, func(p *program) {
+		a.withProgram(t, func(p *program) {
 			if !p.closed {
 				p.closed, p.crash, p.violation = true, p.crashed(), p.Violation()
 			}
@@ -89,14 +93,28 @@ func (ts *Testing) closing(terminals []*term.Terminal) {
 	}
 }
 
+// forgetSound lets go of the closed terminals that have no fault to report. It allows a nil ts.
+func (ts *Testing) forgetSound(closed []*term.Terminal) {
+	if ts == nil {
+		return
+	}
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	for _, t := range closed {
+		if p := ts.programs[t]; p != nil && p.violation == nil && (p.crash == nil || p.looked) {
+			delete(ts.programs, t)
+		}
+	}
+}
+
 // Faults returns, once each, the crashes that no test has looked at and the guards that were broken.
 func (a *API) Faults() (faults []error) {
 	for _, t := range a.Terminals() {
-		a.testing.with(t, func(*program) {})
+		a.withProgram(t, func(*program) {})
 	}
 	a.testing.mu.Lock()
 	defer a.testing.mu.Unlock()
-	for _, p := range a.testing.programs {
+	for _, p := range slices.SortedFunc(maps.Values(a.testing.programs), func(x, y *program) int { return x.order - y.order }) {
 		if !p.closed {
 			p.crash, p.violation = p.crashed(), p.Violation()
 		}
@@ -110,7 +128,7 @@ func (a *API) Faults() (faults []error) {
 			faults = append(faults, a.clean(e))
 		}
 	}
-	a.testing.programs = slices.DeleteFunc(a.testing.programs, func(p *program) bool { return p.closed })
+	maps.DeleteFunc(a.testing.programs, func(_ *term.Terminal, p *program) bool { return p.closed })
 	return faults
 }
 

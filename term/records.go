@@ -19,7 +19,7 @@ type records struct {
 	redactor   redact.Stream
 	log, cast  *os.File
 	events     func(at time.Duration, code, data string) error
-	files      logfile.Set
+	files      *logfile.Set // which may outlast the rest
 	show       *Relay
 	transcript *transcript
 	began      time.Time
@@ -31,7 +31,7 @@ func openRecords(o Options) (*records, error) {
 	if o.Log == "" && o.Cast == "" && o.Show == nil && o.Transcript == "" {
 		return nil, nil
 	}
-	r := &records{redactor: redact.Stream{Secrets: &o.Secrets.Set}, files: logfile.Set{Secrets: &o.Secrets.Set}, began: time.Now()}
+	r := &records{redactor: redact.Stream{Secrets: &o.Secrets.Set}, files: &logfile.Set{Secrets: &o.Secrets.Set}, began: time.Now()}
 	var err error
 	if o.Log != "" {
 		if r.log, err = r.files.CreateLog(o.Log); err != nil {
@@ -46,7 +46,7 @@ func openRecords(o Options) (*records, error) {
 		r.events = logfile.CastEncoder(r.cast)
 		_, r.err = fmt.Fprintf(r.cast, `{"version":2,"width":%d,"height":%d,"timestamp":%d,"env":{"TERM":"xterm-256color"}}`+"\n", o.Cols, o.Rows, r.began.Unix())
 	}
-	if r.transcript, err = openTranscript(o, &r.files); err != nil {
+	if r.transcript, err = openTranscript(o, r.files); err != nil {
 		r.close()
 		return nil, err
 	}
@@ -132,9 +132,9 @@ func (r *records) finish() error {
 }
 
 // LateRedaction returns a function that takes the secrets that have been added since Close out of the
-// terminal's log and cast, or nil if it has neither. Close itself does so for those up to then.
+// terminal's log, cast and transcript, or nil if it has none. Close itself does so for those up to then.
 func (t *Terminal) LateRedaction() func() error {
-	if t.opts.Log == "" && t.opts.Cast == "" {
+	if t.opts.Log == "" && t.opts.Cast == "" && t.opts.Transcript == "" {
 		return nil
 	}
 	return t.records.files.RedactAgain
