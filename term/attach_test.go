@@ -173,3 +173,17 @@ func TestAFirstAskOfASilentPeer(t *testing.T) {
 		})
 	}
 }
+
+func TestALinkThatStallsInAnEchoMakesNoAnswerOfIt(t *testing.T) {
+	const soon, stall = 100 * time.Millisecond, 5 * time.Second
+	for _, parts := range [][2]string{{"echo A", "\r\n"}, {"e\bech", "o A\r\n"}} {
+		peer := says("me$ ", soon, parts[0], stall, parts[1]+"A\r\nme$ ")
+		synctest.Test(t, func(t *testing.T) { equal(t, attach(t, peer).askAt("me$ ", "echo A"), "A") })
+		synctest.Test(t, func(t *testing.T) {
+			s, began := attach(t, peer), time.Now()
+			s.line("echo A")
+			s.expect("A")
+			equal(t, time.Since(began).Truncate(time.Second), stall)
+		})
+	}
+}

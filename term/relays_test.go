@@ -28,6 +28,7 @@ func TestWaitsSeeThroughLocalRelays(t *testing.T) {
 		"tmux above a pane":    `tmux -S socket -f /dev/null new 'seq 5; cat' \; split-window -b ./shell`,
 		"tmux beside a pane":   `tmux -S socket -f /dev/null new 'seq 15; cat' \; split-window -hb -l 60 ./shell`,
 		"tmux with any prompt": `tmux -S socket -f /dev/null new "PS1='me$ ~/src ' bash --norc"`,
+		"tmux with a title":    `tmux -S socket -f /dev/null new "PS1='me$' PS0='\e]2;sleep 1; echo DONE\a' bash --norc"`,
 		"tmux with a clock":    `tmux -S socket -f /dev/null new ./shell \; set status-interval 1 \; set status-right %T`,
 		"zellij": `printf 'show_startup_tips false\nshow_release_notes false\nsession_serialization false\ndefault_shell "%s/shell"\n' $PWD > config
 			ZELLIJ_SOCKET_DIR=. zellij -c config -s z`,
@@ -43,7 +44,7 @@ func TestWaitsSeeThroughLocalRelays(t *testing.T) {
 			s := bash(t, command, term.Options{Dir: dir, Timeout: 30 * time.Second, Ready: 30 * time.Second})
 			s.wait("me$")
 			s.line("sleep 1; echo DONE")
-			if screen := s.wait("DONE").Screen; strings.Count(screen.Text(), "DONE") != 2 {
+			if screen := s.wait("DONE").Screen; screen.Find(term.MustRegexp(`(^|│)DONE`)) == nil {
 				t.Fatalf("the wait took the echo:\n%v", screen)
 			}
 			s.line("echo begun; sleep 1; echo $((6 * 700))")

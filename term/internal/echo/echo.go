@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/internal/stream"
 	"github.com/skhost/skhost/term/timing"
@@ -59,6 +60,8 @@ type Line struct {
 	relayed      bool // it was behind a relay
 	// certain is set if the program was known to be waiting, so that the echo comes first or never.
 	certain bool
+	// prompted is set if it was typed at a prompt that echoes.
+	prompted bool
 }
 
 // A stage is how far the typing of a line has come.
@@ -120,7 +123,8 @@ func (f *Filter) Enter(e *Line, o ready.Observation, now time.Time) {
 	if !slices.Contains(f.pending, e) {
 		return
 	}
-	if e.stage = typingEnter; e.onScreen {
+	from := o.Draft.From.Screen
+	if e.stage, e.prompted = typingEnter, from != nil && prompt.At(from); e.onScreen {
 		f.confirm(e, o)
 	}
 	f.hold(true, now)
@@ -156,7 +160,19 @@ func (f *Filter) Due() bool { return slices.ContainsFunc(f.pending, (*Line).sent
 // Step gives up on the echoes that are due, if the program is idle or output has been held back
 // for too long. It reports whether it did.
 func (f *Filter) Step(idle bool, now time.Time) bool {
-	return (idle || f.Stream.Holding() && !now.Before(f.deadline)) && f.drop((*Line).sent, now)
+	overdue := f.Stream.Holding() && !now.Before(f.deadline) && !slices.ContainsFunc(f.pending, f.stalled)
+	return (idle || overdue) && f.drop((*Line).sent, now)
+}
+
+// stalled reports whether all that has come of a line is its own text after the prompt. The link
+// or the program is then just slow, and no length of time makes that text an answer.
+func (f *Filter) stalled(e *Line) bool {
+	if !e.prompted || !e.onScreen {
+		return e.prompted && e.pieces == nil && e.begunIn(f.line) > 0
+	}
+	s := f.Emulator.Screen()
+	_, begun := e.shownBy(s, s.BeforeCursor())
+	return begun && len(squeeze(s.BeforeCursor())) != e.prompt && !prompt.TextBelow(s)
 }
 
 // Overtaken gives up on the echoes of lines that were typed at a prompt which the program has since left for

@@ -156,7 +156,7 @@ func (c Commands) caughtUp(s *vt.Screen, prompt string) bool {
 func (c Commands) interactive(s *vt.Screen) bool {
 	was, is := c.from.Modes, s.Modes
 	hidden := !s.Cursor.Visible && c.from.Cursor.Visible && (s.Alt || offersChoice(s))
-	spread := textBelow(s, 2) && (!textBelow(c.from, 2) || textBelowInPane(s))
+	spread := textBelow(s, 2) && (!textBelow(c.from, 2) || TextBelow(s))
 	return is.AppCursor && !was.AppCursor || is.Mouse != was.Mouse && is.Mouse != 0 || hidden || spread
 }
 

@@ -18,10 +18,17 @@ func At(s *vt.Screen) bool {
 	case !s.Alt:
 		return s.Cursor.Visible && (spaced || asks(row))
 	case spaced && Shell(row):
-		return !textBelowInPane(s)
+		return !TextBelow(s)
+	case !s.Cursor.Visible || inserting(s):
+		return false
+	case Shell(row):
+		return !TextBelow(s)
 	}
-	return spaced && s.Cursor.Visible && !textBelow(s, 2) && !inserting(s)
+	return (spaced || asks(row) && !slices.Contains(pagerPrompts, row)) && !textBelow(s, 2)
 }
+
+// pagerPrompts look like questions, and take single keys.
+var pagerPrompts = []string{":", "(END)"}
 
 // beforeCursor returns the row up to the cursor that a person sees. Neovim's terminal
 // draws its own, and may park the hidden one a cell short of that.
@@ -71,7 +78,7 @@ func lastSign(text string) (sign rune, rest string) {
 // borders are what boxes and panes are drawn with.
 const borders = "│┃║─━═┌┐└┘╭╮╰╯├┤┬┴┼╔╗╚╝▊▎▔▁|"
 
-// textBelow reports whether there is any below the cursor, but for borders and some rows of status at the bottom.
+// textBelow looks across all panes. It reports whether there is any, but for borders and some rows of status at the bottom.
 func textBelow(s *vt.Screen, status int) bool {
 	for row := s.Cursor.Row + 1; row <= s.Rows-status; row++ {
 		if strings.Trim(s.Line(row), " "+borders) != "" {
@@ -81,8 +88,8 @@ func textBelow(s *vt.Screen, status int) bool {
 	return false
 }
 
-// textBelowInPane leaves out a multiplexer's other panes.
-func textBelowInPane(s *vt.Screen) bool {
+// TextBelow reports whether there is any below the cursor in its pane, but for the rows of a multiplexer's status.
+func TextBelow(s *vt.Screen) bool {
 	s = s.Crop(pane(s))
 	for row := s.Cursor.Row + 1; row <= s.Rows; row++ {
 		if strings.HasPrefix(s.Line(row), "──") {

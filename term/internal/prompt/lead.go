@@ -4,6 +4,8 @@ package prompt
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 
 	"github.com/skhost/skhost/term/match"
 	"github.com/skhost/skhost/term/vt"
@@ -13,8 +15,12 @@ import (
 // before "$ ". A reply without a last newline runs into it. So the lead is learnt
 // from the prompts on the screen, and is the shortest that they allow.
 
-// Leads holds the lead of each alternative of the prompts that Ask was given.
-type Leads map[leadKey]string
+// Leads holds what is known of the prompts that Ask was given. The zero value is ready.
+type Leads struct {
+	leads   map[leadKey]string // of each alternative
+	tall    string             // the pattern of a prompt that has more rows above its last
+	heading int                // and how many
+}
 
 type leadKey struct {
 	prompt string
@@ -23,10 +29,10 @@ type leadKey struct {
 
 func (l *Leads) set(key leadKey, lead string) {
 	const most = 64
-	if *l == nil || len(*l) >= most {
-		*l = Leads{}
+	if l.leads == nil || len(l.leads) >= most {
+		l.leads = map[leadKey]string{}
 	}
-	(*l)[key] = lead
+	l.leads[key] = lead
 }
 
 // Learn notes the lead of the prompt at the cursor, if there is one. All before the match
@@ -39,7 +45,7 @@ func (l *Leads) Learn(s *vt.Screen, prompt match.Pattern) {
 	}
 	rowBefore := func(at int) []byte { return flat.Text[bytes.LastIndexByte(flat.Text[:at], '\n')+1 : at] }
 	key, lead := leadKey{prompt.String(), found.Index}, rowBefore(found.Start)
-	if known, ok := (*l)[key]; ok && bytes.HasSuffix(lead, []byte(known)) {
+	if known, ok := l.leads[key]; ok && bytes.HasSuffix(lead, []byte(known)) {
 		return
 	}
 	prompt.Alternative(found.Index).Each(flat.Text[:found.Start], func(start, _ int) {
@@ -49,3 +55,29 @@ func (l *Leads) Learn(s *vt.Screen, prompt match.Pattern) {
 	})
 	l.set(key, string(lead))
 }
+
+// rowsAbove returns how many rows a shell's prompt has above the last of some rows, where a multiplexer hides the
+// shell's own mark of its start. Its corners may show that. So does a pane that has not scrolled, if
+// all that stands above its first prompt also stands above the second.
+func (l *Leads) rowsAbove(rows []string, unscrolled bool, prompt match.Pattern) int {
+	const most = 2
+	last := rows[len(rows)-1]
+	if l.tall == prompt.String() {
+		return l.heading
+	} else if len(rows) > 1 && lowerCorner().MatchString(last) && upperCorner().MatchString(rows[len(rows)-2]) {
+		return 1
+	}
+	prompts := func(row string) bool { return strings.HasPrefix(row+" ", last) }
+	first := slices.IndexFunc(rows, prompts)
+	if sign, _ := lastSign(last); !unscrolled || first < 1 || first > most || !Shell(last) || sign == '>' {
+		return 0
+	}
+	second := first + 1 + slices.IndexFunc(rows[first+1:], prompts)
+	if second <= 2*first || !slices.Equal(rows[:first], rows[second-first:second]) {
+		return 0
+	}
+	l.tall, l.heading = prompt.String(), first
+	return first
+}
+
+var upperCorner, lowerCorner = lazy(`^[┌╭]─`), lazy(`^[└╰]─`)

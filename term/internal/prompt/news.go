@@ -37,6 +37,9 @@ func (n *News) Echo(flat *vt.Flat, start, end int) bool {
 		return false
 	}
 	row, _, _ := strings.Cut(string(flat.Text[bytes.LastIndexByte(flat.Text[:start], '\n')+1:]), "\n")
+	if n.inTitle(flat, start, row, text) {
+		return true
+	}
 	if n.New(flat, start, end) {
 		return !n.EchoSeen || slices.ContainsFunc(c.known, func(p string) bool {
 			return strings.HasPrefix(row, p) && c.echoes(strings.TrimRight(row, " "+borders), p)
@@ -48,4 +51,18 @@ func (n *News) Echo(flat *vt.Flat, start, end int) bool {
 		line = squeeze(line)
 		return line != "" && (strings.Contains(row, line[:min(len(line), n.Now.Cols/4)]) || strings.Contains(line, row))
 	})
+}
+
+// inTitle reports whether some text is in a multiplexer's status or frame, as part of the line that
+// is running. fish and Oh My Zsh make that the window's title, which may be cut short.
+func (n *News) inTitle(flat *vt.Flat, start int, row, text string) bool {
+	const topRows = 2
+	at, _ := flat.Pos(start)
+	if !n.Now.Alt || !n.Commands.Prompted() || at > topRows && at <= n.Now.Cursor.Row {
+		return false
+	}
+	return slices.ContainsFunc(n.Commands.Lines, func(line string) bool {
+		before, _, found := strings.Cut(line, text)
+		return found && strings.Contains(row, before+text)
+	}) && n.Commands.Judge(n.Now.Screen, 0, false) == Away
 }

@@ -59,9 +59,9 @@ func TestShellPrompts(t *testing.T) {
 func TestCursorAtAPrompt(t *testing.T) {
 	sorts(t, func(output string) bool { return prompt.At(screen(output)) },
 		[]string{"$ ", "Name: ", "Go on? [y/N]", "(gdb) ", "➜  project ", alt + "me$ " + lastRow("[0] 0:bash"),
-			alt + "Name: " + lastRow("[0] 0:bash"), alt + hidden + "me$ " + drawnCursor + "\b\b",
+			alt + "R1#", alt + "Username:", alt + "Name: " + lastRow("[0] 0:bash"), alt + hidden + "me$ " + drawnCursor + "\b\b",
 			alt + "➜  project \x1b7\n──────\nanother pane\x1b8", alt + "me$ \x1b7      │a\n          │pane\x1b8"},
-		[]string{"", "$ \n", "working", hidden + "$ ", alt + "name: " + lastRow("-- INSERT --"), alt + "│ ", alt + "costs $ \x1b7\n~\x1b8"})
+		[]string{"", "$ \n", "working", hidden + "$ ", alt + "name: " + lastRow("-- INSERT --"), alt + "│ ", alt + ":", alt + "(END)", alt + "<p>" + lastRow("-- INSERT --"), alt + "costs $ \x1b7\n~\x1b8"})
 }
 
 func TestKinds(t *testing.T) {
@@ -226,6 +226,34 @@ func TestReplyInAPane(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", after, got, want)
 		}
 	}
+}
+
+func TestReplyInAPaneHasNoneOfThePrompt(t *testing.T) {
+	for _, c := range []struct{ name, before, after, want string }{
+		{"on the right", "$           12:00\r$ ", "ls\na\n$ ", "a\n"},
+		{"with corners", "hello\n┌─ /\n└─$ ", "ls\na\n┌─ /tmp\n└─$ ", "a\n"},
+		{"on two rows", "~/src\n$ ", "ls\na\n~/src\n$ ", "a\n"},
+		{"and no reply", "~/src\n$ ", "ls\n~/src\n$ ", ""},
+		{"a greeting is none of it", "hello\n$ ", "ls\na\n$ ", "a\n"},
+		{"nor is the same reply again", "$ ls\na\n$ ", "ls\na\n$ ", "a\n"},
+		{"nor one at the top of a full pane", "a\n$ ls\na\n$ ls\na\n$ ", "ls\na\n$ ", "a\n"},
+	} {
+		s := screens(alt+c.before, c.after)
+		if got, ok := new(prompt.Leads).ScreenReply(s[1], s[0], "ls", match.Text("$ ")); !ok || got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestATitleThatHoldsTheLineIsItsEcho(t *testing.T) {
+	sorts(t, func(after string) bool {
+		s := screens(alt+"\n\nme$ ", "make all\n", after)
+		news := prompt.News{Before: prompt.Moment{Screen: s[1]}, Now: prompt.Moment{Screen: s[2]}, EchoSeen: true}
+		news.Commands.Submit("make all", s[0], 1, true)
+		flat := s[2].Flatten(vt.Region{})
+		at := strings.LastIndex(string(flat.Text), "make")
+		return news.Echo(flat, at, at+len("make"))
+	}, []string{lastRow(`[0] "make al"`)}, []string{"make: nothing\n", "me$ " + lastRow(`[0] "make al"`)})
 }
 
 func TestWhatMayFollowAPrompt(t *testing.T) {

@@ -51,7 +51,7 @@ func (l *Leads) cut(text string, prompt match.Pattern) string {
 	}
 	before := text[:min(found.Start, len(text))]
 	start := strings.LastIndexByte(before, '\n') + 1
-	lead, known := (*l)[leadKey{prompt.String(), found.Index}]
+	lead, known := l.leads[leadKey{prompt.String(), found.Index}]
 	if strings.HasPrefix(found.Text, "\n") || known && strings.HasSuffix(before[start:], lead) {
 		return strings.TrimSuffix(before, lead)
 	}
@@ -83,13 +83,16 @@ func lastMatch(text string, prompt match.Pattern) (last match.Found, ok bool) {
 func (l *Leads) ScreenReply(s *vt.Screen, from *vt.Screen, line string, prompt match.Pattern) (string, bool) {
 	flat := s.Flatten(pane(s))
 	rows := strings.Split(string(flat.Text[:max(flat.Cursor, 0)]), "\n")
+	above := l.rowsAbove(rows, s.Cursor.Row < s.Rows-2, prompt)
 	flat = from.Flatten(pane(from))
 	echo := squeeze(string(flat.Text[bytes.LastIndexByte(flat.Text[:max(flat.Cursor, 0)], '\n')+1:max(flat.Cursor, 0)]) + line)
 	for first := range slices.Backward(rows[:len(rows)-1]) {
 		shown := ""
 		for last := first; last < len(rows)-1 && strings.HasPrefix(echo, shown); last++ {
-			if shown += squeeze(rows[last]); shown == echo && squeeze(rows[first]) != "" {
-				return l.cut(strings.Join(rows[last+1:], "\n"), prompt), true
+			// A prompt on the right, or a suggestion, may follow the line.
+			if shown += squeeze(rows[last]); strings.HasPrefix(shown, echo) && squeeze(rows[first]) != "" {
+				reply := slices.Delete(rows[last+1:], max(len(rows)-last-2-above, 0), len(rows)-last-2)
+				return l.cut(strings.Join(reply, "\n"), prompt), true
 			}
 		}
 	}
