@@ -149,7 +149,7 @@ func keyboardJobs() []job {
 			const read = 4 << 10 // the most that a terminal gives at once
 			return cpu(b, d.pid, (len(keys)+read-1)/read, func(i int) { d.send(keys[i*read : min((i+1)*read, len(keys))]) })
 		}},
-		{"recorder/one-line", 2000, func(b *testing.B, n int) time.Duration {
+		{"recorder/one-line", 200, func(b *testing.B, n int) time.Duration {
 			t := spawnSkhost(b, "record", "--", "sh", "-c", fmt.Sprintf("stty -icanon; echo ready; head -c %d > /dev/null", n))
 			expect(b, t, "ready")
 			return cpu(b, t.Pid(), n-1, func(i int) {

@@ -57,8 +57,15 @@ func BenchmarkSteps(b *testing.B) {
 	}
 }
 
+// shortLived starts a terminal that a long session closes again.
+const shortLived = `u = sk.spawn "seq 1000; exec cat" u:expect "1000"`
+
 func toolSteps(d toolDoor) (int, func(int)) {
 	return d.pid, func(i int) {
+		if i%500 == 499 {
+			d.call("run_lua", mcpArgs{"code": shortLived + " u:close()"})
+			return
+		}
 		switch i % 8 {
 		case 0:
 			d.call("send_keys", mcpArgs{"text": sentence(i), "press_enter": true})
@@ -83,6 +90,10 @@ func toolSteps(d toolDoor) (int, func(int)) {
 func replSteps(b *testing.B) (int, func(int)) {
 	d := openREPL(b)
 	return d.pid, func(i int) {
+		if i%500 == 499 {
+			d.enter(shortLived + "\nu:close()")
+			return
+		}
 		switch i % 5 {
 		case 0:
 			d.enter("t:line " + luaapi.Quote(sentence(i)))

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -147,4 +148,18 @@ func TestExportKeepsAnAskWhoseHandlerSendsNothing(t *testing.T) {
 	c.shell()
 	c.call("run_lua", args{"code": `t:on("42", print) t:ask("echo $((6 * 7))", "$ ")`})
 	c.contains(c.call("export_script", args{}).Script, `t:ask("echo $((6 * 7))", "$ ")`)
+}
+
+func TestExportHasAllOfAToolsInputInTheMiddleOfAnAsk(t *testing.T) {
+	c := connect(t)
+	c.shell()
+	_, asked := c.start("run_lua", args{"code": `t:ask("echo re''ady; head -n 300 > out", "$ ")`})
+	c.call("wait_for", args{"text": "ready"})
+	var lines strings.Builder
+	for i := range 300 {
+		fmt.Fprintln(&lines, i)
+	}
+	c.call("send_keys", args{"text": lines.String()})
+	c.equal((<-asked).Success, true)
+	c.equal(c.replay(c.call("export_script", args{}).Script, "out"), lines.String())
 }

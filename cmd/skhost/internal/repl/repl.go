@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"sync"
 
 	lua "github.com/yuin/gopher-lua"
@@ -124,11 +123,11 @@ func (r *REPL) converse(ctx context.Context) error {
 		defer r.visit(r.cfg.Stop)()
 	}
 	for {
-		source, err := r.read(ctx)
+		c, err := r.read(ctx)
 		if err == nil {
-			err = r.interruptibly(ctx, func(ctx context.Context) error { return r.enter(ctx, source) })
+			err = r.interruptibly(ctx, func(ctx context.Context) error { return r.enter(ctx, c) })
 			if person {
-				r.history.add(source)
+				r.history.add(c.typed)
 				r.input.recall(r.history.lines)
 			}
 		} else if !errors.Is(err, io.EOF) {
@@ -177,74 +176,12 @@ func (r *REPL) start(ctx context.Context) error {
 	return r.settle(ctx, t)
 }
 
-// read returns a command, or as many lines as make a chunk. Ctrl-C starts it afresh.
-func (r *REPL) read(ctx context.Context) (string, error) {
-	const longBlock = 32 // lines, past which compiling after each would take too long
-	var lines []string
-	nesting := new(interp.Nesting)
-	for {
-		prompt := "> "
-		if lines != nil {
-			prompt = ">> "
-		}
-		line, err := r.input.readLine(ctx, prompt)
-		switch {
-		case errors.Is(err, errInterrupted):
-			lines, nesting = nil, new(interp.Nesting)
-			continue
-		case errors.Is(err, io.EOF) && lines != nil:
-			return strings.Join(lines, "\n"), nil // to be told what it lacks
-		case err != nil:
-			return "", err
-		case lines == nil && strings.TrimSpace(line) == "":
-			continue
-		}
-		if lines = append(lines, line); nesting.Add(line) && len(lines) > longBlock {
-			continue
-		}
-		source := strings.Join(lines, "\n")
-		if _, err := r.compile(source); isCommand(source) || !incomplete(err) {
-			return source, nil
-		}
-	}
-}
-
-func incomplete(err error) bool {
-	syntax, ok := errors.AsType[*interp.Error](err)
-	return ok && syntax.Incomplete
-}
-
-// A chunk is compiled input.
-type chunk struct {
-	*lua.LFunction
-	source string // without the "=" or "return" before an expression
-}
-
-// compile takes source for a list of expressions if it can, and else for statements.
-func (r *REPL) compile(source string) (chunk, error) {
-	expression := strings.TrimPrefix(strings.TrimSpace(source), "=")
-	if rest, ok := strings.CutPrefix(expression, "return "); ok {
-		expression = rest
-	}
-	fn, asExpression := r.session.Load(chunkName, "return "+expression)
-	if asExpression == nil {
-		return chunk{fn, expression}, nil
-	}
-	fn, err := r.session.Load(chunkName, source)
-	if err != nil && incomplete(asExpression) {
-		err = asExpression
-	}
-	return chunk{fn, source}, err
-}
-
 // enter runs a command or a chunk, and shows the screens that it changed, and its values.
-func (r *REPL) enter(ctx context.Context, source string) error {
-	if isCommand(source) {
-		return r.command(ctx, source)
-	}
-	c, err := r.compile(source)
-	if err != nil {
-		return r.api.Explain(err)
+func (r *REPL) enter(ctx context.Context, c chunk) error {
+	if isCommand(c.typed) {
+		return r.command(ctx, c.typed)
+	} else if c.err != nil {
+		return r.api.Explain(c.err)
 	}
 	var values []lua.LValue
 	used, err := r.run(c.source, func() (err error) {

@@ -2,75 +2,20 @@
 // The REPL, the recorder and sessions share it.
 //
 // A [Planner] follows a terminal's events, and keeps each action with the pause before it.
-// It writes them to a [Program] with the waits that stand for those pauses (waits.go). What
+// It writes them to a [Program] when asked (flush.go), with the waits that stand for those pauses (waits.go). What
 // a person typed is first decoded (person.go), and its passwords are taken out (answers.go).
 //
 // Nothing here is safe across goroutines, but a terminal may be used from any while it is followed.
 package replay
 
 import (
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/skhost/skhost/term"
-	"github.com/skhost/skhost/term/key"
 )
 
-// An action is one thing that was done to a program.
-type action struct {
-	kind       string // one of those below, or else a method that takes text
-	text       string // also the name of a chord
-	mouse      key.Mouse
-	cols, rows int
-	prompt     string // of a secret, if t:secret would not know it
-	// pause is what came before the call or the read that brought this action. If another action came first in that, hurried is set.
-	*pause
-	hurried bool
-	ahead   bool // an Enter came first in that read, so the pause says nothing of what this action answers
-}
-
-// The kinds of action.
-const (
-	typed    = "type"
-	pressed  = "key"
-	pasted   = "paste"
-	pointed  = "mouse"
-	sent     = "send"
-	answered = "secret"
-	resized  = "resize"
-	awaited  = "wait"
-	looked   = "look" // Lua that may read the screen, or the end of the script
-)
-
-func (a action) is(chord string) bool { return a.kind == pressed && a.text == chord }
-
-// time is when the action was done, or the first of its call.
-func (a action) time() time.Time { return a.began.Add(a.length) }
-
-func (a action) entersLine() bool { return a.is("enter") || a.is("ctrl+j") }
-
-// A pause is the time from one action to the next, and how it ended.
-type pause struct {
-	began    time.Time
-	length   time.Duration
-	settled  term.Settled  // "" if the program was not seen to settle
-	settling time.Duration // until it was
-	reached  bool          // the script has waited for that already
-	bursts   int           // of output
-	printed  time.Duration // when the last output came
-	looked   time.Duration // when the last Look began
-
-	rested, seen *term.Screen // when it settled, and when it was last shown since
-	screen       *term.Screen
-	state        term.State // "" if nobody looked
-	password     bool       // the program seemed to ask for one
-}
-
-// ready reports whether the program wanted the input that ended the pause, for all that is known.
-func (p *pause) ready() bool { return p.settled != "" || p.state != term.Busy }
-
-// mostHeld is how many actions of one piece of Lua are kept in case it fails.
+// mostHeld is how many actions are kept for which nobody has asked yet: those of Lua in case it fails, or of a spool.
 const mostHeld = 400
 
 // A Planner turns the events of one terminal into the steps of a script.
@@ -87,6 +32,7 @@ type Planner struct {
 	pause      *pause     // the one that is going on
 	call       time.Time  // when the call that sent the last input began
 	scripted   bool
+	keepsAll   bool        // held has no limit
 	ahead      bool        // it went to a busy program
 	personTurn *personTurn // while a person types
 }
@@ -162,7 +108,7 @@ func (p *Planner) hold(e term.Event, actions ...action) {
 	}
 	for i, a := range actions {
 		a.pause, a.hurried, a.ahead = before, i > 0 || sameCall, ahead
-		if ahead = ahead || a.entersLine(); p.scripted && p.personTurn == nil && len(p.held) > mostHeld {
+		if ahead = ahead || a.entersLine(); !p.keepsAll && p.personTurn == nil && len(p.held) > mostHeld {
 			p.held = p.held[:mostHeld]
 		}
 		p.held = append(p.held, a)
@@ -220,143 +166,16 @@ func (p *Planner) Scripted(is bool) {
 	}
 }
 
-// take returns the actions that are held, and a copy of the pause after them. It returns
-// false while a person types, since what they have begun may yet turn out to be a password.
-func (p *Planner) take() ([]action, *pause, bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.personTurn != nil {
-		return nil, nil, false
+// KeepAll keeps every action of a call, however many, so that Flush can write them.
+func (p *Planner) KeepAll(call func() error) error {
+	keep := func(all bool) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.keepsAll = all
 	}
-	held := p.held
-	p.held = nil
-	return held, new(*p.pause), true
-}
-
-// Flush writes the actions so far. A wait that ends them is held back, for its caller to Replace.
-func (p *Planner) Flush() {
-	held, _, _ := p.take()
-	n := len(held)
-	for n > 0 && held[n-1].kind == awaited {
-		n--
-	}
-	p.write(held[:n], n)
-	p.putBack(held[n:])
-}
-
-func (p *Planner) putBack(actions []action) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.held = slices.Concat(actions, p.held)
-}
-
-// Salvage writes the actions of Lua that cannot stand in the script, as far as the events tell them.
-func (p *Planner) Salvage() {
-	held, _, _ := p.take()
-	p.salvage(held)
-}
-
-func (p *Planner) salvage(held []action) {
-	if len(held) > mostHeld {
-		p.script.Comment("Lua that failed is left out here, though it sent input.")
-	} else {
-		p.write(held, len(held))
-	}
-}
-
-// A Split is where a script has the first inputs of a call during which others were made, as by a handler.
-type Split struct {
-	// At is when the first of them was sent.
-	At   time.Time
-	step int
-}
-
-// FlushBefore writes the input that was sent before a time, for a caller that has the words only for
-// what came since. It returns false if there was none.
-func (p *Planner) FlushBefore(t time.Time) (Split, bool) {
-	held, _, _ := p.take()
-	first, n := -1, 0
-	for i, a := range held {
-		if a.kind != awaited && a.time().Before(t) {
-			if n = i + 1; first < 0 {
-				first = i
-			}
-		}
-	}
-	defer p.putBack(held[n:])
-	if n == 0 {
-		return Split{}, false
-	}
-	p.waitBefore(action{kind: looked, pause: held[first].pause})
-	p.Break()
-	split := Split{held[first].time(), len(p.script.steps)}
-	held[first].hurried = true
-	p.salvage(held[first:n])
-	return split, true
-}
-
-// DiscardAt adds the dropping of the unread stream just before the inputs of a split.
-func (p *Planner) DiscardAt(split Split) {
-	if p.script.admit("") {
-		p.script.steps = slices.Insert(p.script.steps, split.step, step{program: p.Program, method: "discard"})
-	}
-}
-
-// Drop leaves the actions so far out of the script.
-func (p *Planner) Drop() { p.take() }
-
-// Replace is for a caller that writes the actions so far in its own words, next. It writes the waits that must
-// come before those, and returns how long the last of the actions was in coming. Unless direct
-// is set, the caller's words may read the screen before they do anything else.
-func (p *Planner) Replace(direct bool) time.Duration {
-	held, now, ok := p.take()
-	if len(held) == 0 {
-		if ok && now.ready() {
-			p.reach(now)
-		}
-		return 0
-	}
-	first := held[0]
-	if !direct && first.ready() {
-		first.kind = looked
-	}
-	p.waitBefore(first)
-	for _, a := range held {
-		p.did(a)
-	}
-	return held[len(held)-1].length
-}
-
-// reach writes the waits for the pause that is going on, so far.
-func (p *Planner) reach(now *pause) {
-	if now.state == "" && now.settled == "" { // nobody has looked
-		return
-	}
-	p.waitBefore(action{kind: looked, pause: now})
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.pause.began.Equal(now.began) && now.ready() && now.state != term.Ended {
-		p.pause.reached, p.pause.rested, p.pause.seen = true, now.screen, nil
-	}
-}
-
-// Conclude makes the script wait for what its last step set going, which its end would
-// cut short. If the program has ended, the script checks that it ends in the same way.
-func (p *Planner) Conclude() {
-	if p.stop == nil {
-		return
-	}
-	p.Look()
-	held, now, ok := p.take()
-	if !ok {
-		return
-	}
-	p.write(held, len(held))
-	p.reach(now)
-	if exit, ended := p.terminal.Exit(); ended {
-		p.WaitExit(exit, p.work)
-		p.Stop()
-	}
+	keep(true)
+	defer keep(false)
+	return call()
 }
 
 // Stop ends the following, so that an exit that comes later is no part of the script.

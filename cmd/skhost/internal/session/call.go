@@ -69,11 +69,11 @@ func (c *call) perform(step Step, arguments []byte, deliver func(reply any, stat
 		c.admit()
 		c.leave()
 	}()
-	args, schema := reflect.New(step.args).Interface(), step.schema()
+	args, checker := reflect.New(step.args).Interface(), step.commandArgs
 	if c.conn == nil {
-		schema = step.Schema()
+		checker = step.toolArgs
 	}
-	if err := decode(arguments, schema, args); err != nil {
+	if err := checker().decode(arguments, args); err != nil {
 		deliver(c.failed(misuse("%s: %w", c.inWords(step.Name), err)))
 	} else if reply, err := step.run(c, args); err != nil {
 		deliver(c.failed(err))

@@ -84,7 +84,6 @@ func Share(version, name string, t *term.Terminal) (stop func(), err error) {
 	m := newManager(Config{Version: version}, "script")
 	m.secrets = t.Secrets()
 	s := newLocalSession(t, t.Name(), func(script *replay.Script) *replay.Program { return script.Program("t") })
-	s.local.steps.planner.Scripted(true) // so that it holds only a few of the script's steps
 	s.id = l.Name
 	_ = m.sessions.add(m.ctx, s, false) // it is the first
 	m.serve(s, l)

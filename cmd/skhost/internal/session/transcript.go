@@ -64,7 +64,8 @@ func (s *transcript) step(do func() error, write func(*replay.Planner)) error {
 	if !s.free() {
 		return errPersonTypes
 	}
-	err := do()
+	s.catchUp(time.Now())
+	err := s.planner.KeepAll(do)
 	if err != nil {
 		s.planner.Drop()
 	} else {
@@ -79,6 +80,7 @@ func (s *transcript) write(write func(*replay.Planner)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.free() {
+		s.catchUp(time.Now())
 		write(s.planner)
 	}
 }
@@ -126,16 +128,21 @@ func (s *transcript) luaStep(step luaapi.Step) {
 	}
 }
 
-// splitOf writes the input of any call that is under way during a step, as a t:ask is during a handler's
-// steps. If the step is itself such a call, it returns where its first input stands. It needs mu.
+// catchUp writes the earlier input of a call that is still under way, as a t:ask is during a handler's steps. It needs mu.
+func (s *transcript) catchUp(before time.Time) {
+	if outer, ok := s.planner.FlushBefore(before); ok {
+		s.split = &outer
+	}
+}
+
+// splitOf catches up with the calls around a step. If the step is itself one whose start has
+// been written, it returns where that stands. It needs mu.
 func (s *transcript) splitOf(step luaapi.Step) *replay.Split {
 	own := step.Start // from then on, input may be the step's own
 	if slices.Contains([]string{"t:wait", "t:expect", "t:settle", "t:wait_exit"}, step.Name) {
 		own = time.Now()
 	}
-	if outer, ok := s.planner.FlushBefore(own); ok {
-		s.split = &outer
-	}
+	s.catchUp(own)
 	split := s.split
 	if split == nil || step.Start.After(split.At) || step.IsWait() && step.Name != "t:ask" {
 		return nil
@@ -149,6 +156,7 @@ func (s *transcript) export() (script string, variables []string, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.free() {
+		s.catchUp(time.Now())
 		s.planner.Conclude()
 	}
 	script, variables = s.script.Text()
