@@ -33,7 +33,7 @@ func (in *invocation) attach() error {
 	} else if reply.Status != 0 {
 		return in.print(reply)
 	}
-	if left, err := watch(in.Context.Context, conn); err != nil {
+	if left, err := showSession(in.Context.Context, conn); err != nil {
 		return err
 	} else if left {
 		return in.print(socket.Reply{Output: fmt.Sprintf("[%s: left running]\n", in.name)})
@@ -46,9 +46,9 @@ func (in *invocation) attach() error {
 	return in.print(socket.Reply{Output: fmt.Sprintf("[%s: closed]\n", in.name)})
 }
 
-// watch shows frames and sends keys until the person leaves or the frames end. Leaving needs
+// showSession shows frames and sends keys until the person leaves or the frames end. Leaving needs
 // nothing of the session. The reading of the keyboard goes on, so the process must end soon.
-func watch(ctx context.Context, conn *socket.Conn) (left bool, err error) {
+func showSession(ctx context.Context, conn *socket.Conn) (left bool, err error) {
 	saved, err := xterm.MakeRaw(int(os.Stdin.Fd()))
 	if err != nil {
 		return false, err

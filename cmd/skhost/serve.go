@@ -91,7 +91,7 @@ func checkServeUsage(c *cli.Context) error {
 		return errors.New("give the command to serve, as in: skhost serve --dir DIR -- bash")
 	case c.Bool("detach") && c.Bool("attach"):
 		return errors.New("give --detach or --attach, not both")
-	case c.Bool("attach") && !xterm.IsTerminal(syscall.Stdin):
+	case c.Bool("attach") && !isTerminal(os.Stdin):
 		return errors.New("--attach needs a terminal on standard input")
 	}
 	if _, err := listen.ParseEnterDelay(c.String("enter-delay-ms")); err != nil {

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"strconv"
 	"strings"
 	"syscall"
 
@@ -24,22 +22,12 @@ const (
 // detachServer runs the same command line again in a session of its own, and
 // waits to hear that it has started.
 func detachServer(c *cli.Context) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	news, tell, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	defer news.Close()
-	withholdDescriptors()
-	server := &exec.Cmd{
-		Path: self, Args: os.Args, Env: append(os.Environ(), detachedEnv+"=1"),
-		ExtraFiles:  []*os.File{tell},
-		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-	}
-	err = server.Start()
+	server, err := startDetached(os.Args[1:], tell, detachedEnv+"=1")
 	if tell.Close(); err != nil {
 		return fmt.Errorf("cannot start the server: %w", err)
 	}
@@ -55,17 +43,6 @@ func detachServer(c *cli.Context) error {
 		return err
 	}
 	return cli.Exit(cmp.Or(string(said), fmt.Sprint("the server ended as it started: ", ended)), max(server.ProcessState.ExitCode(), 1))
-}
-
-// withholdDescriptors keeps what this process inherited from going on to the server.
-// A caller may be waiting for the end of any pipe among them.
-func withholdDescriptors() {
-	open, _ := os.ReadDir("/dev/fd")
-	for _, entry := range open {
-		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > syscall.Stderr {
-			syscall.CloseOnExec(fd)
-		}
-	}
 }
 
 // serveDetached is the other side of detachServer.

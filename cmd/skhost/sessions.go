@@ -113,9 +113,14 @@ func (in *invocation) failure(err error) error {
 		status = socket.NoSession
 	}
 	if in.json {
-		return cmp.Or(in.printJSON(map[string]any{"success": false, "error": err.Error()}), error(cli.Exit("", status)))
+		return in.printFailure(err.Error(), status)
 	}
 	return cli.Exit(err, status)
+}
+
+// printFailure is for --json.
+func (in *invocation) printFailure(message string, status int) error {
+	return cmp.Or(in.printJSON(map[string]any{"success": false, "error": message}), error(cli.Exit("", status)))
 }
 
 func (in *invocation) printJSON(value any) error {
@@ -184,7 +189,7 @@ func (in *invocation) stepOn(conn *socket.Conn) error {
 		return err
 	}
 	if in.json && reply.Output == "" && reply.Status != 0 { // it was refused before the step
-		return cmp.Or(in.printJSON(map[string]any{"success": false, "error": reply.Error}), error(cli.Exit("", reply.Status)))
+		return in.printFailure(reply.Error, reply.Status)
 	}
 	return in.print(reply)
 }

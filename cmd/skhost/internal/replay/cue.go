@@ -36,7 +36,7 @@ func cue(before, after *term.Screen, typed ...string) string {
 			if n < minLetters || strings.Contains(old, phrase) || strings.Contains(f.typed, phrase) {
 				continue
 			}
-			rank := []int{flag(atCursor(after, row, phrase)), flag(n >= goodLetters), row, n}
+			rank := []int{oneIf(atCursor(after, row, phrase)), oneIf(n >= goodLetters), row, n}
 			if slices.Compare(rank, bestRank) > 0 {
 				best, bestRank = phrase, rank
 			}
@@ -49,7 +49,7 @@ func atCursor(s *term.Screen, row int, phrase string) bool {
 	return row == s.Cursor.Row && !s.Alt && strings.HasSuffix(s.Line(row), phrase)
 }
 
-func flag(set bool) int {
+func oneIf(set bool) int {
 	if set {
 		return 1
 	}
@@ -60,7 +60,7 @@ func flag(set bool) int {
 func letters(text string) (n int) {
 	for _, r := range text {
 		if unicode.IsLetter(r) {
-			n += 1 + flag(unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
+			n += 1 + oneIf(unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
 		}
 	}
 	return n

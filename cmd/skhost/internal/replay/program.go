@@ -64,7 +64,7 @@ func (p *Program) Key(chord string) {
 	switch {
 	case typed != nil && chord == "enter":
 		typed.method = "line"
-	case keys != nil && (len(keys.args) < keysPerLine || only(quoted, keys.args[:keysPerLine])) && p.script.admit(quoted):
+	case keys != nil && (len(keys.args) < keysPerLine || allAre(quoted, keys.args[:keysPerLine])) && p.script.admit(quoted):
 		keys.args = append(keys.args, quoted)
 	default:
 		p.add(step{method: "key", args: []string{quoted}})
@@ -76,7 +76,7 @@ func (p *Program) TryKey(chord string) {
 	p.script.Lua(fmt.Sprintf("pcall(%s.key, %[1]s, %s) -- the program may have ended", p.name, luaapi.Quote(chord)))
 }
 
-func only(item string, list []string) bool {
+func allAre(item string, list []string) bool {
 	return !slices.ContainsFunc(list, func(other string) bool { return other != item })
 }
 
@@ -92,26 +92,28 @@ func (p *Program) Secret(text, prompt string) {
 
 // Click adds a click at a position.
 func (p *Program) Click(at term.Position, o term.ClickOptions) {
-	p.add(step{method: "click", args: withOptions(held(o.Button, o.Mods), braces(position(at.Row, at.Col)))})
+	p.add(step{method: "click", args: withOptions(buttonFields(o.Button, o.Mods), braces(positionFields(at.Row, at.Col)))})
 }
 
 // ClickText adds a click on the nth place that shows a text or, for 0, on the only one.
 func (p *Program) ClickText(text string, nth int, o term.ClickOptions) {
-	p.add(step{method: "click", args: withOptions(append(field("nth", nth), held(o.Button, o.Mods)...), luaapi.Quote(text))})
+	p.add(step{method: "click", args: withOptions(append(field("nth", nth), buttonFields(o.Button, o.Mods)...), luaapi.Quote(text))})
 }
 
 // Mouse adds one mouse event.
 func (p *Program) Mouse(e key.Mouse) {
-	fields := slices.Concat([]string{"action = " + luaapi.Quote(e.Action.String())}, position(e.Row, e.Col), held(e.Button, e.Mods))
+	fields := slices.Concat([]string{"action = " + luaapi.Quote(e.Action.String())}, positionFields(e.Row, e.Col), buttonFields(e.Button, e.Mods))
 	if e.Action == key.Move && e.Button == key.Left { // a move has no button by default
 		fields = append(fields, `button = "left"`)
 	}
 	p.add(step{method: "mouse", args: []string{braces(fields)}})
 }
 
-func position(row, col int) []string { return slices.Concat(field("row", row), field("col", col)) }
+func positionFields(row, col int) []string {
+	return slices.Concat(field("row", row), field("col", col))
+}
 
-func held(button key.Button, mods key.Mods) (fields []string) {
+func buttonFields(button key.Button, mods key.Mods) (fields []string) {
 	if button != key.Left {
 		fields = append(fields, "button = "+luaapi.Quote(button.String()))
 	}

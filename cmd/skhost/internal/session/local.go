@@ -40,14 +40,6 @@ func (l *local) typeText(ctx context.Context, text string, enter bool, enterDela
 	return l.steps.step(func() error { return l.passive.Type(ctx, text, term.Pace{EnterDelay: enterDelay}) }, write)
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
-}
-
 func (l *local) press(ctx context.Context, chords []string) error {
 	return l.steps.input(func() error { return l.passive.Key(ctx, chords...) })
 }

@@ -6,13 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/skhost/skhost/cmd/skhost/internal/replay"
 	"github.com/skhost/skhost/host"
 	"github.com/skhost/skhost/luaapi"
 	"github.com/skhost/skhost/scripts"
@@ -39,29 +37,6 @@ type runner struct {
 	encode, tostring lua.LValue
 }
 
-// A capture keeps the start of what is printed. A command in the background may write at any time.
-type capture struct {
-	mu    sync.Mutex
-	text  []byte
-	total int
-}
-
-func (c *capture) Write(p []byte) (int, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	// More is kept than is shown, so that a secret across the cut is still found.
-	c.text = append(c.text, p[:min(len(p), 2*textLimit-len(c.text))]...)
-	c.total += len(p)
-	return len(p), nil
-}
-
-func (c *capture) take() (text string, total int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	text, total, c.text, c.total = string(c.text), c.total, nil, 0
-	return text, total
-}
-
 func (m *Manager) prepareLua() error {
 	api := m.host.API()
 	L := api.State().L
@@ -81,48 +56,6 @@ func (m *Manager) terminalOf(id string) (lua.LValue, error) {
 	}
 	m.lua.touched = found
 	return m.host.API().TerminalValue(l.terminal), nil
-}
-
-// scripted tells the planners whether Lua has the terminals.
-func (m *Manager) scripted(is bool) {
-	open, _ := m.sessions.list()
-	for _, found := range open {
-		if found.local != nil {
-			found.local.steps.planner.Scripted(is)
-		}
-	}
-}
-
-// observe makes a session of each terminal that Lua spawns, and puts each step in its session's script.
-func (m *Manager) observe(step luaapi.Step) {
-	if step.Terminal == nil || step.Duration > stillness { // time has passed, as in sk.sleep
-		defer m.scripted(true)
-	}
-	if step.Terminal == nil {
-		return
-	}
-	found := m.sessions.of(step.Terminal)
-	switch {
-	case step.Name == "sk.spawn":
-		found = newLocalSession(step.Terminal, step.Terminal.Name(), func(script *replay.Script) *replay.Program {
-			args, _ := luaapi.Source(step.Given...) // it takes nothing but plain data
-			script.Lua("local t = sk.spawn(" + strings.Join(args, ", ") + ")")
-			return script.Program("t")
-		})
-		if m.sessions.add(m.ctx, found, false) != nil {
-			return // past the limit it is Lua's alone
-		}
-		found.local.steps.planner.Scripted(true)
-		m.list(found)
-		m.lua.spawned = append(m.lua.spawned, found)
-	case found == nil:
-		return
-	default:
-		found.local.steps.luaStep(step)
-	}
-	if m.lua.touched = found; step.Name == "t:close" {
-		m.sessions.retire(found)
-	}
 }
 
 type luaArgs struct {

@@ -148,3 +148,11 @@ func firstNew(before []string, live int, now []string) int {
 	}
 	return 0
 }
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}

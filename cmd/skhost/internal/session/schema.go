@@ -104,12 +104,12 @@ func (c *checker) decode(raw []byte, args any) error {
 			return fmt.Errorf("unknown argument %q; the arguments are %s", name, strings.Join(known, ", "))
 		}
 		if c.rules[name].Validate(given[name]) != nil {
-			return fmt.Errorf("%s must be %s", name, describe(property))
+			return fmt.Errorf("%s must be %s", name, describeValue(property))
 		}
 	}
 	for _, name := range c.Required {
 		if given[name] == nil {
-			return fmt.Errorf("%s is required, and must be %s", name, describe(c.Properties[name]))
+			return fmt.Errorf("%s is required, and must be %s", name, describeValue(c.Properties[name]))
 		}
 	}
 	// Encoding again turns a number such as 5.0 into one that fits an int.
@@ -123,7 +123,8 @@ func (c *checker) decode(raw []byte, args any) error {
 	return err
 }
 
-func describe(s *jsonschema.Schema) string {
+// describeValue says in words what an argument must be.
+func describeValue(s *jsonschema.Schema) string {
 	what := map[string]string{"string": "a string", "boolean": "true or false", "integer": "a whole number",
 		"number": "a number", "array": "a list of strings", "object": "an object of strings"}[s.Type]
 	switch {
