@@ -97,7 +97,7 @@ func (set *fontSet) search() {
 		set.system = append(set.system, f)
 		if name := strings.ToLower(filepath.Base(path)); strings.Contains(name, "emoji") {
 			set.emoji = append(set.emoji, f)
-		} else if strings.Contains(name, "nerd") || strings.Contains(name, " nf") {
+		} else if isIconFont(filepath.Base(path)) {
 			set.icons = append(set.icons, f)
 		}
 	}

@@ -204,6 +204,21 @@ func TestIconsComeFromANerdFontOrTheChosenOne(t *testing.T) {
 	}
 }
 
+func TestIconFontsComeBeforeOthers(t *testing.T) {
+	for _, name := range []string{"CascadiaCodeNF.ttf", "MesloLGS NF Regular.ttf", "fontawesome-webfont.ttf", "PowerlineSymbols.otf"} {
+		dir := t.TempDir()
+		for _, file := range []string{name, "DejaVuSans.ttf", "unifont.otf"} {
+			if err := os.WriteFile(filepath.Join(dir, file), dejavusans.TTF, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		fonts := fontSet{dirs: []string{dir}}
+		if fonts.search(); len(fonts.icons) != 1 || fonts.icons[0].data.(*fontFile).path != filepath.Join(dir, name) {
+			t.Errorf("%s is not the one font of icons, of %d", name, len(fonts.icons))
+		}
+	}
+}
+
 func TestLinesMeetAtAnySize(t *testing.T) {
 	s := screenOf(t, 5, 3, "\x1b[?25l╭─┬─╮\r\n├─┼━┤\r\n└─┴─╯")
 	for _, size := range []float64{9, 12, 14, 20, 33.2} {

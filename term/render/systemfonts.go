@@ -84,6 +84,12 @@ func IsFontFile(name string) bool {
 	return slices.Contains([]string{".ttf", ".otf", ".ttc", ".otc"}, strings.ToLower(filepath.Ext(name)))
 }
 
+// isIconFont goes by a file's name. Some Nerd Fonts are called NF for short, as CascadiaCodeNF.ttf is.
+func isIconFont(name string) bool {
+	has := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
+	return strings.Contains(name, "NF") || slices.ContainsFunc([]string{"nerd", " nf", "awesome", "powerline"}, has)
+}
+
 // findFamily picks the regular and the bold file of a family by their names, as in JetBrainsMono-Bold.ttf.
 func findFamily(paths []string, family string) (regular, bold string) {
 	squeeze := strings.NewReplacer(" ", "", "-", "", "_", "").Replace
