@@ -8,3 +8,14 @@ func Row(s *vt.Screen, row int) string {
 	p.row(s, row, 0)
 	return p.String()
 }
+
+// OneRow returns a screen of the size of s that is blank but for these cells in one row.
+func OneRow(s *vt.Screen, row int, cells []vt.Cell) *vt.Screen {
+	var p pen
+	p.moveTo(row, 1)
+	for _, c := range cells {
+		p.setStyle(c.Style)
+		p.WriteString(Printable(c.Text))
+	}
+	return Label(s.Cols, s.Rows, p.String())
+}

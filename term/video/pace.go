@@ -159,15 +159,7 @@ func (p *pacer) output(s *step) {
 
 func (p *pacer) showing(s *vt.Screen) bool {
 	now := p.frame.Screen
-	if now == nil || p.frame.Typing != nil || now.Cursor != s.Cursor || now.Title != s.Title || now.Cols != s.Cols || now.Rows != s.Rows || now.Theme() != s.Theme() {
-		return false
-	}
-	for row := 1; row <= s.Rows; row++ {
-		if !now.SameRow(s, row) {
-			return false
-		}
-	}
-	return true
+	return now != nil && p.frame.Typing == nil && now.Cursor == s.Cursor && now.Title == s.Title && now.Theme() == s.Theme() && now.ChangedRows(s) == nil
 }
 
 // hold is how long a step's result stays: less where the next input carries on the same act.

@@ -228,7 +228,7 @@ func (r *Recorder) Stop() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.sampler.rest()
-	r.stopped = true
+	r.stopped, r.sampler = true, sampler{} // a recorder may be kept long after, and has no more use for the emulator
 }
 
 // Save stops the recorder, and writes the video without the secrets that are known by now. It may be called again.

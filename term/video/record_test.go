@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -129,6 +130,23 @@ func TestFrames(t *testing.T) {
 	} {
 		if got := strings.ReplaceAll(newTake(t, 12, 3, c.options).play(c.script...).frames(t), "\n", "|"); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestALineIsTypedInTheFieldThatHadTheFocus(t *testing.T) {
+	k := newTake(t, 12, 1, Options{}).play("\x1b[?1049h\x1b[?25l\x1b[44m│ User    │", typed("ada"), pressed("enter"), "\r\x1b[40m  ada      ")
+	k.Stop()
+	var rows []string
+	must(t, k.options.pace(k.steps, new(footer), func(f render.Frame, _ time.Duration) error {
+		if f.Typing != nil {
+			rows = append(rows, render.Row(f.Typing, 1))
+		}
+		return nil
+	}))
+	for _, text := range []string{"a  ", "ad ", "ada"} {
+		if want := "\x1b[0;44m│ " + text + "     │\x1b[0m "; !slices.Contains(rows, want) {
+			t.Errorf("%q is not among %q", want, rows)
 		}
 	}
 }

@@ -119,6 +119,9 @@ func (e *echo) frames(shown, after *vt.Screen, stride int) iter.Seq[render.Frame
 			s.Cursor = vt.Cursor{Row: next.Row, Col: min(next.Col, s.Cols), Visible: e.before.Cursor.Visible}
 			frame := render.Frame{Screen: s}
 			if e.whole && first.Row == last.Row && shown.Cols == s.Cols && shown.Rows == s.Rows {
+				if !follows || e.before.Cell(first.Row, first.Col).Text == " " {
+					s = e.inField(shown, s, next.Col)
+				}
 				frame = render.Frame{Screen: shown, Typing: s} // what the text brings about comes after it
 			}
 			if !yield(frame) || n == len(e.cells) {
@@ -126,6 +129,32 @@ func (e *echo) frames(shown, after *vt.Screen, stride int) iter.Seq[render.Frame
 			}
 		}
 	}
+}
+
+// inField returns the typed row, up to a column, as it looks in the field that is shown. A program that reads a line's text
+// and its Enter before it draws has the text only in a field of another colour, which has lost the focus.
+func (e *echo) inField(shown, typed *vt.Screen, end int) *vt.Screen {
+	row, first := e.cells[0].Row, e.cells[0].Col
+	ground := shown.Cell(row, first-1).Bg
+	if ground == typed.Cell(row, first-1).Bg {
+		return typed
+	}
+	placeholder, _ := e.tail(shown, row, first)
+	cells := make([]vt.Cell, shown.Cols)
+	for i := range cells {
+		switch col := i + 1; {
+		case col >= first && col < end:
+			cells[i] = typed.Cell(row, col)
+			cells[i].Bg = ground
+		case col >= first && (col < first+placeholder || col == end && shown.Cell(row, col).Width == 0):
+			cells[i] = vt.Cell{Text: " ", Bg: ground}
+		default:
+			cells[i] = shown.Cell(row, col)
+		}
+	}
+	s := render.OneRow(shown, row, cells)
+	s.Cursor = typed.Cursor
+	return s
 }
 
 // tail returns the width of what stands right after the text, and whether that moves along with the typing, as
