@@ -119,7 +119,7 @@ func (t *Terminal) noteInput(action string, data []byte, seen ready.Observation)
 	if len(data) > 0 {
 		t.followLine(data, seen)
 	}
-	t.traffic.Send(data, time.Now())
+	t.traffic.Send(data, seen.Reader(), time.Now())
 	return nil
 }
 

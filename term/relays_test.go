@@ -155,3 +155,22 @@ func TestSettleWaitsForTheEscapeThatTmuxHoldsBack(t *testing.T) {
 		}
 	}
 }
+
+// With the mouse on, screen passes an Escape on only with the next key, and vim reads once more as it exits.
+func TestALineWaitsForVimToLeaveUnderScreen(t *testing.T) {
+	t.Parallel()
+	termtest.NeedOpen(t)
+	termtest.Need(t, "screen")
+	termtest.Need(t, "vim")
+	s := bash(t, `mkdir -m 700 s; SCREENDIR=$PWD/s screen -c /dev/null env PS1='me$ ' bash --norc`, term.Options{Dir: t.TempDir(), Timeout: 30 * time.Second})
+	for _, name := range []string{"one", "two", "three"} {
+		s.line("vim --clean " + name)
+		s.ok(s.Type(t.Context(), "iin "+name))
+		s.key("escape")
+		s.line(":wq")
+		reply, err := s.Ask(t.Context(), "cat "+name, term.Text("me$ "))
+		s.ok(err)
+		equal(t, reply, "in "+name)
+	}
+	s.line("exit")
+}

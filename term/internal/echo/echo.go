@@ -194,7 +194,14 @@ func (f *Filter) Reset() {
 func (f *Filter) Output(p []byte, now time.Time) {
 	for len(p) > 0 && (len(f.pending) > 0 || f.left != "") {
 		line, ending, rest := f.Stream.CutLine(p)
-		f.feed(line)
+		text := bytes.TrimRight(line, "\r")
+		f.feed(text)
+		for _, e := range f.pending {
+			if e.onScreen {
+				e.allowSuggestion(f.Emulator.Screen())
+			}
+		}
+		f.feed(line[len(text):])
 		f.line = append(f.line, line...)
 		if p = rest; len(ending) > 0 {
 			f.endLine(len(ending))

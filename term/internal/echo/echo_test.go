@@ -87,6 +87,14 @@ func TestEchoIsLeftOutAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestASuggestionThatStaysIsPartOfTheEcho(t *testing.T) {
+	d := begin()
+	d.line(remote, "cd /etc", "", "cd /etc/\b\na\n", 1000)
+	if got := d.text(); got != "a\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestEchoesOfLinesTypedAhead(t *testing.T) {
 	d := begin()
 	d.line(kernel, "one", "", "", 1)

@@ -24,11 +24,19 @@ func (f *Filter) confirm(e *Line, o ready.Observation) {
 		return
 	}
 	e.row, e.rowText, e.entered, e.relayed = s.Cursor.Row, strings.TrimRight(before, " "), end, o.Relayed || o.Unseen()
-	e.rightPrompt = max(e.rightPrompt, len(squeeze(s.Line(e.row)))-len(squeeze(before))) // a suggestion
+	e.allowSuggestion(s)
 	// After a line that ends at the margin the cursor is on a new row already, so there may be no LF.
 	if s.Cursor.Col == 1 && e.from < end {
 		f.Stream.MarkEcho(e.from, end)
 		e.from = end
+	}
+}
+
+// allowSuggestion makes room in the echo's row for what an editor has drawn to the right of the cursor, once that is at the line's end.
+func (e *Line) allowSuggestion(s *vt.Screen) {
+	before := s.BeforeCursor()
+	if whole, _ := e.shownBy(s, before); whole {
+		e.rightPrompt = max(e.rightPrompt, len(squeeze(s.Line(s.Cursor.Row)))-len(squeeze(before)))
 	}
 }
 

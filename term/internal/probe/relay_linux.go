@@ -104,7 +104,8 @@ func (w *walk) followTerminals(q Query, depth int) {
 	}
 	w.Relayed, w.RelayReading = true, w.Reading
 	if depth == 0 {
-		all = w.focus.choose(all, q.Input, w.started, w.server)
+		// The server of screen is its client's child at first, and may keep an Escape until the next key.
+		all = w.focus.choose(all, q.Input, w.started, w.server || w.Name == "screen")
 	}
 	for _, t := range all {
 		if !w.Running && (w.Reading || t.Running) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/skhost/skhost/term/vt"
 )
@@ -111,7 +112,7 @@ func (c Commands) Judge(s *vt.Screen, foreground int, newcomer bool) Return {
 		return Away
 	case prompt != "" && (s.Modes.Paste || !c.from.Modes.Paste):
 		return Back
-	case prompt != "", asks(row), newcomer && foreground != c.foreground, c.interactive(s):
+	case prompt != "", asks(row), c.endsAsKnown(row), newcomer && foreground != c.foreground, c.interactive(s):
 		return Likely
 	case active().MatchString(row) && !strings.HasPrefix(row, c.from.BeforeCursor()): // a prompt library's next question
 		return Likely
@@ -132,6 +133,13 @@ func (c Commands) promptIn(row string) string {
 		}
 	}
 	return ""
+}
+
+// endsAsKnown reports whether a row ends in the symbol and the space that a known prompt ends in, whatever that symbol is.
+func (c Commands) endsAsKnown(row string) bool {
+	sign, _ := lastSign(row)
+	end := string(sign) + " "
+	return unicode.Is(unicode.So, sign) && strings.HasSuffix(row, end) && slices.ContainsFunc(c.known, func(p string) bool { return strings.HasSuffix(p, end) })
 }
 
 // echoes reports whether a row is one of the lines, or the start of one after its prompt.

@@ -36,8 +36,9 @@ func (n *News) Echo(flat *vt.Flat, start, end int) bool {
 	if text == "" || !slices.ContainsFunc(c.Lines, func(line string) bool { return strings.Contains(line, text) }) {
 		return false
 	}
-	row, _, _ := strings.Cut(string(flat.Text[bytes.LastIndexByte(flat.Text[:start], '\n')+1:]), "\n")
-	if n.inTitle(flat, start, row, text) {
+	rowStart := bytes.LastIndexByte(flat.Text[:start], '\n') + 1
+	row, _, _ := strings.Cut(string(flat.Text[rowStart:]), "\n")
+	if n.inTitle(flat, start, row, text) || c.typedAhead(string(flat.Text[rowStart:start]), text) {
 		return true
 	}
 	if n.New(flat, start, end) {
@@ -50,6 +51,19 @@ func (n *News) Echo(flat *vt.Flat, start, end int) bool {
 	return !n.EchoSeen && !n.Now.Alt || slices.ContainsFunc(c.Lines, func(line string) bool {
 		line = squeeze(line)
 		return line != "" && (strings.Contains(row, line[:min(len(line), n.Now.Cols/4)]) || strings.Contains(line, row))
+	})
+}
+
+// typedAhead reports whether some text, with what stands before it in its row, is a shell's prompt and the start of
+// a line that was typed ahead. That prompt may be a new one, as when it tells the time.
+func (c Commands) typedAhead(before, text string) bool {
+	return slices.ContainsFunc(c.Lines[1:], func(line string) bool {
+		for at := range min(len(line), len(before)) {
+			if prompt, ok := strings.CutSuffix(before, line[:at]); ok && strings.HasPrefix(line[at:], text) && (Shell(prompt) || slices.Contains(c.known, prompt)) {
+				return true
+			}
+		}
+		return false
 	})
 }
 

@@ -89,6 +89,7 @@ func TestReturnFromALine(t *testing.T) {
 		{"a line editor's, whatever it reads", paste + "me$ ", "make\n" + noPaste + paste + "➜  x ", prompt.Back},
 		{"its text without the editor", paste + "me$ ", "make\n" + noPaste + "me$ ", prompt.Likely},
 		{"a shell's mark of the end", "me$ ", "make\n\x1b]133;C\a\x1b]133;D;0\a", prompt.Back},
+		{"in another folder, with any symbol", "~ 🚀 ", "make\nsrc 🚀 ", prompt.Likely},
 		{"another prompt", "me$ ", "make\n>>> ", prompt.Likely},
 		{"a question", "me$ ", "make\nOverwrite? ", prompt.Likely},
 		{"a full-screen program", "me$ ", "make\n" + alt, prompt.Likely},
@@ -254,6 +255,18 @@ func TestATitleThatHoldsTheLineIsItsEcho(t *testing.T) {
 		at := strings.LastIndex(string(flat.Text), "make")
 		return news.Echo(flat, at, at+len("make"))
 	}, []string{lastRow(`[0] "make al"`)}, []string{"make: nothing\n", "me$ " + lastRow(`[0] "make al"`)})
+}
+
+func TestALineTypedAheadIsAnEchoAfterAnyPrompt(t *testing.T) {
+	sorts(t, func(after string) bool {
+		s := screens("[9:00] $ ", "sleep 1\necho DONE\n", after)
+		news := prompt.News{Before: prompt.Moment{Screen: s[1]}, Now: prompt.Moment{Screen: s[2]}, EchoSeen: true}
+		news.Commands.Submit("sleep 1", s[0], 1, true)
+		news.Commands.Submit("echo DONE", s[1], 1, true)
+		flat := s[2].Flatten(vt.Region{})
+		at := strings.LastIndex(string(flat.Text), "DONE")
+		return news.Echo(flat, at, at+len("DONE"))
+	}, []string{"[9:01] $ echo DONE", "[9:00] $ echo DONE    ~/src\n"}, []string{"[9:01] $ echo DONE\nDONE\n", "[9:01] $ DONE"})
 }
 
 func TestWhatMayFollowAPrompt(t *testing.T) {

@@ -19,6 +19,7 @@ type Input struct {
 	settle  Settle
 	raw     time.Time // since when a program that has shown nothing has been in raw mode
 	reading time.Time // since when a thread has been waiting for input
+	lines   bool      // in canonical mode
 	sleeper int       // the thread that seems to poll, and since when
 	slept   time.Time
 }
@@ -48,8 +49,8 @@ func (in *Input) Step(o Observation, now time.Time) bool {
 
 func (in *Input) wanted(o Observation, now time.Time) bool {
 	t := o.Traffic
-	if o.Reading && in.reading.IsZero() {
-		in.reading = now
+	if lines := o.Reader().Canonical; o.Reading && (in.reading.IsZero() || lines && !in.lines) {
+		in.reading, in.lines = now, lines
 	}
 	settled := t.Settled == t.Count && o.Calm() || in.settle.Step(o, now) != ""
 	switch {
@@ -64,9 +65,10 @@ func (in *Input) wanted(o Observation, now time.Time) bool {
 		return o.Unseen() && (waited >= timing.RemoteEscape || waited >= timing.ShortEscape && t.Answered() && now.Sub(t.Last) >= o.pause())
 	case o.Unseen():
 		return in.unseenWants(o, now)
-	case o.Reading && t.Entered && !o.Reader().Canonical && prompt.KindOf(o.Name) != prompt.AShell:
-		// Enter may have set a short timer going, before which keys are lost. One that never settles gets the longest.
-		return now.Sub(in.reading) >= timing.Horizon || now.Sub(t.InputAt) >= timing.Horizon && t.Typed && o.Calm()
+	case o.Reading && t.Entered && (!o.Reader().Canonical || t.Raw) && prompt.KindOf(o.Name) != prompt.AShell:
+		// Enter may have set a short timer going, before which keys are lost, even by a program that has
+		// left raw mode to exit. One that never settles gets the longest.
+		return now.Sub(in.reading) >= timing.Horizon || now.Sub(t.InputAt) >= timing.Horizon && t.Typed && o.Calm() && !in.lines
 	case o.Reading:
 		return o.Calm() || now.Sub(in.reading) >= timing.ReaderGrace
 	case !o.Calm() || !o.polling():

@@ -116,7 +116,7 @@ func types(input string) func(*world) {
 		if line, submitted := w.Draft.Add([]byte(input), before); submitted {
 			w.Commands.Submit(line, w.Draft.Answered.Screen, w.Foreground, w.Carried())
 		}
-		w.Traffic.Send([]byte(input), w.now)
+		w.Traffic.Send([]byte(input), w.Line, w.now)
 	}
 }
 
@@ -155,7 +155,7 @@ var (
 
 // far is a program behind ssh, which has drawn a screen and answered one key after a round trip.
 func far(roundTrip int, screen string) story {
-	return story{-9000: {ssh}, -8900: {shows(screen)}, -8000: {func(w *world) { w.Traffic.Send([]byte("a"), w.now) }}, -8000 + roundTrip: {shows("\a")}}
+	return story{-9000: {ssh}, -8900: {shows(screen)}, -8000: {func(w *world) { w.Traffic.Send([]byte("a"), w.Line, w.now) }}, -8000 + roundTrip: {shows("\a")}}
 }
 
 // command types a line there and sees its echo. The Enter goes at 0.

@@ -18,6 +18,7 @@ type Traffic struct {
 	Typed   bool          // there has been input
 	Entered bool          // the last input ended a line, or there has been none
 	Escaped bool          // it ended in a bare Escape
+	Raw     bool          // it went to a reader in raw mode
 	Settled uint64        // Count when the program last settled
 	Tick    time.Duration // the longest timer that it had then, if it was not idle
 	Poll    probe.Poll    // or the loop that it was found to have in a thread of its own
@@ -33,8 +34,9 @@ func Start(now time.Time) Traffic {
 	return Traffic{Count: 1, Input: 1, Last: now, InputAt: now, Entered: true}
 }
 
-// Send notes an input.
-func (t *Traffic) Send(data []byte, now time.Time) {
+// Send notes an input to a reader with those settings.
+func (t *Traffic) Send(data []byte, reader probe.Line, now time.Time) {
+	t.Raw = !reader.Canonical
 	t.Entered = len(data) > 0 && bytes.ContainsAny(data[len(data)-1:], lineEnds)
 	t.Escaped = bytes.HasSuffix(data, []byte{0x1b})
 	// An answer is a sample only if it cannot be that of an earlier key, and holds no work.
