@@ -37,9 +37,11 @@ lint:
 bench *args:
     go run ./scripts/bench {{ args }}
 
-# Time a key and its settled screen, then count early screens and failed dialogues, idle and under load
+# Time a key and its settled screen, then count early screens and failed dialogues, idle and under load; needs .ci/install.sh to have run
 bench-settle:
     go test ./term -run '^$' -bench KeyThenSettle -benchtime 200x
+    go test -tags closed ./term -run '^$' -bench 'KeyThenSettle/^vim$' -benchtime 200x
+    go test ./term -run '^$' -bench EditOverSSH -benchtime 20x
     go test ./term -run '^$' -bench Early -benchtime 100x -timeout 1h
     go test ./term -run '^$' -bench Steady -benchtime 200x -timeout 1h
 
@@ -53,7 +55,12 @@ bench-parts:
     go test ./spool/listen -run '^$' -bench Backlog -benchtime 1x
     go test ./cmd/skhost -run '^$' -bench MCPKey -benchtime 500x
     go test ./scripts -run '^$' -bench ShellRun -benchtime 200x
+    go test -tags closed ./scripts -run '^$' -bench ShellRun -benchtime 200x
     go test ./host/suite -run '^$' -bench Bash -benchtime 3x
+
+# Do each feature's job at its usual size and at ten times that, then look for leaks in long sessions through each door
+bench-growth:
+    go test -p 1 ./host ./cmd/skhost -run '^$' -bench 'Growth|Leaks|Steps' -benchtime 1x -timeout 1h
 
 # Render a cast of six minutes and one of an hour, and report the memory that they take
 bench-video:

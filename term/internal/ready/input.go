@@ -17,7 +17,7 @@ type Input struct {
 
 	began   time.Time
 	settle  Settle
-	raw     time.Time // since when a program that has shown nothing has been in raw mode
+	raw     time.Time // since when a program that has shown no prompt has been in raw mode
 	reading time.Time // since when a thread has been waiting for input
 	lines   bool      // in canonical mode
 	sleeper int       // the thread that seems to poll, and since when
@@ -98,7 +98,7 @@ func (in *Input) unseenWants(o Observation, now time.Time) bool {
 		return true
 	case !t.Entered:
 		return t.Answered() || still >= timing.KeyGap
-	case !t.Typed && !t.Answered():
+	case !t.Typed && (!t.Answered() || !o.Carried() && !prompt.At(o.Screen)):
 		if in.raw.IsZero() { // ssh is so only once it has logged in
 			in.raw = now
 		}

@@ -47,6 +47,7 @@ func TestInput(t *testing.T) {
 		{"not while it writes", command(8, "make").then(every(100, 100, 1000, shows("cc\r\n"))), 1200},
 
 		{"a closed program that answers the knock", story{0: {closedSleeps}, 900: {closedReads}}, 900},
+		{"a closed one in raw mode that animates", every(20, 0, 2000, spins).then(story{0: {closedRaw}}), 1000},
 		{"a closed one in raw mode, between keys", story{0: {closedRaw, types("a")}}, 0},
 	})
 	check(t, input(true, false), []row{

@@ -27,6 +27,9 @@ type Traffic struct {
 	RoundTrip time.Duration
 	samples   [3]time.Duration
 	sampling  time.Time // when the key went whose answer will be the next sample
+
+	heard   time.Time // the last read
+	resumed int       // how often the output has gone on by itself after a pause, since it was last quiet
 }
 
 // Start returns the traffic of a new terminal.
@@ -45,6 +48,9 @@ func (t *Traffic) Send(data []byte, reader probe.Line, now time.Time) {
 		t.sampling = now
 	} else if lost {
 		t.sampling = time.Time{}
+	}
+	if now.Sub(t.heard) >= timing.Quiet {
+		t.resumed = 0
 	}
 	t.Count++
 	t.Input, t.Last, t.InputAt, t.Typed = t.Count, now, now, true
@@ -65,9 +71,17 @@ func (t *Traffic) Receive(now time.Time) {
 	case t.RoundTrip == 0:
 		t.RoundTrip = min(2*now.Sub(t.InputAt)+1, timing.LongestTrip/2)
 	}
+	if gap := now.Sub(t.heard); gap >= timing.Quiet {
+		t.resumed = 0
+	} else if gap >= timing.Pause && t.Answered() {
+		t.resumed++
+	}
 	t.Count++
-	t.Last = now
+	t.Last, t.heard = now, now
 }
+
+// animated reports whether the program draws of its own accord, so that neither output nor a pause after it shows an answer.
+func (t Traffic) animated() bool { return t.resumed >= 2 }
 
 // Answered reports whether there has been output since the last input.
 func (t Traffic) Answered() bool { return t.Count > t.Input }
