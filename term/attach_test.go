@@ -187,3 +187,12 @@ func TestALinkThatStallsInAnEchoMakesNoAnswerOfIt(t *testing.T) {
 		})
 	}
 }
+
+func TestALateFirstEchoIsStillAnEcho(t *testing.T) {
+	for start, stall := range map[string]time.Duration{"me$ ": time.Second, "\x1b[?2004hme$ ": 5 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			s := attach(t, says(start, stall, "echo A", 100*time.Millisecond, "\r\nA\r\n"+start))
+			equal(t, s.askAt("me$ ", "echo A"), "A")
+		})
+	}
+}

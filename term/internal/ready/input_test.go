@@ -134,10 +134,14 @@ func TestEchoIsLearntForEachPrompt(t *testing.T) {
 		}
 	}
 	want(story{0: {reads}}.at0(), true, 0)
+	want(far(50, "\x1b[?2004hme$ ").at0(), true, 0)
+	want(shell, false, 1300*ms)
+	typist.Learn(shell.Screen, false)
 	want(shell, false, 300*ms)
 	typist.Learn(shell.Screen, true)
 	want(shell, true, 0)
 	want(password, false, 300*ms)
+	typist.Learn(password.Screen, false)
 	typist.Learn(password.Screen, false)
 	want(password, false, 0)
 }

@@ -20,10 +20,10 @@ type Typist struct {
 	column     int  // bytes since the last line end, which canonical mode limits
 	promptless bool // a program out of sight has taken a line without showing a prompt
 	poller     int  // the thread that was found to poll the terminal
-	// echoes says of each prompt out of sight whether text that is typed there is echoed.
-	echoes  map[string]bool
-	echoing bool // at one of them it is
-	deaf    int  // the foreground group that was found to read without answering a knock
+	// unechoed counts the lines that got no echo at each prompt out of sight, since the last that did.
+	unechoed map[string]int
+	echoing  bool // at one of them a line did, or is sure to
+	deaf     int  // the foreground group that was found to read without answering a knock
 }
 
 // lineEnds are the bytes after which canonical mode's line is empty again.
@@ -94,14 +94,18 @@ func (t *Typist) KeyByKey(text string, o Observation) bool {
 // Echoes reports whether text that is typed on a line which began on that screen is echoed, if that is
 // known. Otherwise it returns how long to wait for the first sign of it. Tell Learn what came of that.
 func (t *Typist) Echoes(from *vt.Screen, o Observation) (echoes bool, unknown time.Duration) {
-	if !o.Unseen() || prompt.FullScreen(from) || o.Reader().Canonical {
+	t.echoing = t.echoing || from.Modes.Paste // only a line editor turns that on
+	if !o.Unseen() || prompt.FullScreen(from) || o.Reader().Canonical || from.Modes.Paste {
 		return true, 0
 	}
-	if echoes, known := t.echoes[from.BeforeCursor()]; known {
-		return echoes, 0
-	}
-	if o.Commands.Prompted() { // a device echoes type-ahead only when it gets to it
-		return t.echoing, 0
+	const sure = 2 // one line without an echo may be a stall of the link
+	switch missed, tried := t.unechoed[from.BeforeCursor()]; {
+	case tried && (missed == 0 || missed >= sure):
+		return missed == 0, 0
+	case o.Commands.Prompted(): // a device echoes type-ahead only when it gets to it
+		return !tried && t.echoing, 0
+	case !tried && prompt.Shell(from.BeforeCursor()): // nearly all of those echo
+		return false, timing.Silence + o.Traffic.noAnswer()
 	}
 	return false, o.Traffic.noAnswer()
 }
@@ -109,8 +113,10 @@ func (t *Typist) Echoes(from *vt.Screen, o Observation) (echoes bool, unknown ti
 // Learn notes whether such text was echoed.
 func (t *Typist) Learn(from *vt.Screen, echoed bool) {
 	const most = 64
-	if t.echoes == nil || len(t.echoes) >= most {
-		t.echoes = map[string]bool{}
+	if t.unechoed == nil || len(t.unechoed) >= most {
+		t.unechoed = map[string]int{}
 	}
-	t.echoes[from.BeforeCursor()], t.echoing = echoed, t.echoing || echoed
+	if t.unechoed[from.BeforeCursor()]++; echoed {
+		t.unechoed[from.BeforeCursor()], t.echoing = 0, true
+	}
 }
