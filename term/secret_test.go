@@ -102,8 +102,9 @@ func TestSecretIsNeverTypedAtAShellOrIntoAFile(t *testing.T) {
 		{"dash after a request that failed", `PS1='> ' dash`, "printf 'Pass''word: '", "Password: >"},
 		{"zsh after the word", `PS1='~/token ❯ ' zsh -f`, "echo Pass''word:", "Password:"},
 		{"python3 after the word", `python3 -q`, `print("Pass" "word: ", end="")`, "Password:"},
-		{"vim", `echo 'password: ' > f; vim --clean -c 'startinsert!' f`, "", "INSERT"},
-		{"vim at the end of a long file", `(seq 50; echo 'password: ') > f; vim --clean -c '$' -c 'startinsert!' f`, "", "INSERT"},
+		// vim does not always draw the mode that it starts in.
+		{"vim", `echo 'password: ' > f; vim --clean -c 'startinsert!' f`, "", "password:"},
+		{"vim at the end of a long file", `(seq 50; echo 'password: ') > f; vim --clean -c '$' -c 'startinsert!' f`, "", "password:"},
 		{"vim there in normal mode", `(seq 50; echo 'password: ') > f; vim --clean -c 'normal G$' f`, "", "password:"},
 		{"nano", `echo 'password: ' > f; nano +1,11 f`, "", "password:"},
 		{"less", `(seq 22; echo 'Password:'; seq 9) > f; less f`, "", "Password:"},
