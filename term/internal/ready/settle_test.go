@@ -49,6 +49,7 @@ func TestSettleOnStillness(t *testing.T) {
 		{"an answer in two parts", far(8, editor).then(story{0: {types("x")}, 8: {shows("x")}, 30: {shows("y")}}), 56},
 		{"a key's answer on a slow link", far(400, editor).then(story{0: {types("x")}, 400: {shows("x")}}), 475},
 		{"output that was on its way is no answer", far(400, editor).then(story{0: {types("x")}, 20: {shows("old")}, 400: {shows("x")}}), 475},
+		{"a key that is answered sooner than the last, nearby", far(2, editor).then(story{0: {types("x")}, 1: {shows("x")}}), 27},
 		{"not the frames of a spinner", far(8, editor).then(every(80, -400, 5000, spins)).then(story{0: {types("x")}}), never},
 		{"a key's answer after a spinner has stopped", far(8, editor).then(every(80, -900, -300, spins)).then(story{0: {types("x")}, 8: {shows("x")}}), 34},
 		{"a key without an answer", far(400, editor).then(story{0: {types("x")}}), 1000},
