@@ -110,7 +110,7 @@ func (in *Input) unseenWants(o Observation, now time.Time) bool {
 		return true
 	case back != prompt.Away || !o.Commands.Waiting():
 		in.promptless = false
-		return o.Carried() && t.answeredFromAfar(now) && still >= o.pause() || waited >= timing.Horizon+t.noAnswer() && prompt.FullScreen(o.Screen)
+		return o.Carried() && t.answeredGivenPause(now) && still >= o.pause() || waited >= timing.Horizon+t.noAnswer() && prompt.FullScreen(o.Screen)
 	case in.promptless:
 		return t.Answered() || still >= timing.KeyGap
 	}

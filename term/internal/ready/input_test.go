@@ -40,6 +40,7 @@ func TestInput(t *testing.T) {
 		{"ssh, with nothing shown", story{0: {ssh}}, 1000},
 		{"a key after a key's answer", far(300, editor).then(story{0: {types("x")}, 4: {shows("x")}}), 4},
 		{"a key after a key without one", far(300, editor).then(story{0: {types("x")}}), 10},
+		{"a key after Enter is answered sooner than the last, nearby", far(2, editor).then(story{0: {types("\r")}, 1: {shows("x")}}), 27},
 		{"after Escape with an answer", far(8, editor).then(story{0: {types("\x1b")}, 8: {shows("x")}}), 138},
 		{"after Escape without", far(8, editor).then(story{0: {types("\x1b")}}), 558},
 		{"after a command, at its prompt", command(8, "ls").then(story{100: {shows("me$ ")}}), 100},

@@ -97,7 +97,7 @@ func (s *Settle) Step(o Observation, now time.Time) Grounds {
 // unseenWindow returns how long a program that only its bytes show has to be still, if any stillness will do.
 func unseenWindow(o Observation, now time.Time) (window time.Duration, possible bool) {
 	t, back := o.Traffic, o.Return(now)
-	waited, answered := now.Sub(t.InputAt), t.answeredFromAfar(now) || t.answeredNearby()
+	waited, answered := now.Sub(t.InputAt), t.answeredGivenPause(now)
 	switch {
 	case o.Commands.Waiting() && back == prompt.Away:
 		return 0, false

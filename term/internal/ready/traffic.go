@@ -94,10 +94,10 @@ func (t Traffic) answeredFromAfar(now time.Time) bool {
 	return t.Answered() && (t.Last.Sub(t.InputAt) >= t.RoundTrip*3/4 || now.Sub(t.InputAt) >= t.noAnswer())
 }
 
-// answeredNearby is Answered for a key on a link with next to no delay. There the round trip is the program's
-// own work, which differs from key to key, so a quick answer is no sign of output that was on its way.
-func (t Traffic) answeredNearby() bool {
-	return t.Answered() && !t.Entered && t.RoundTrip < timing.Pause/10
+// answeredGivenPause is answeredFromAfar for a caller that also waits for a pause. On a link with next to no delay
+// the pause lasts many round trips, and an answer that beats the last one is only a key that took less work.
+func (t Traffic) answeredGivenPause(now time.Time) bool {
+	return t.answeredFromAfar(now) || t.Answered() && t.RoundTrip < timing.Pause/10
 }
 
 // noAnswer is how long it takes to know that an input gets none.
