@@ -112,13 +112,20 @@ func TestNano(t *testing.T) {
 
 func TestEchoIsSkippedWhileTmuxScrolls(t *testing.T) {
 	t.Parallel()
-	s := start(t, []string{"tmux", "-S", "socket", "-f", "/dev/null", "new", "PS1='$ ' bash --norc --noprofile"}, term.Options{Rows: 6})
-	for i := range 8 {
-		s.wait("$ ", term.WaitOptions{AtCursor: true})
-		s.line(fmt.Sprintf("echo $((6*7))-%d", i))
-		if got := s.before(term.Text(fmt.Sprint("-", i))); !strings.HasSuffix(got, "42") {
-			t.Fatalf("line %d matched after %q", i, got)
-		}
+	for name, beside := range map[string]string{
+		"alone":                      "",
+		"and redraws its status bar": "while tmux rename-window w$((i=i+1)); do sleep 0.0$((i%9))1; done & ",
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, []string{"tmux", "-S", "socket", "-f", "/dev/null", "new", beside + "PS1='$ ' bash --norc --noprofile"}, term.Options{Rows: 6})
+			for i := range 12 {
+				s.wait("$ ", term.WaitOptions{AtCursor: true})
+				s.line(fmt.Sprintf("echo $((6*7))_%d", i))
+				if got := s.before(term.Text(fmt.Sprint("_", i))); !strings.HasSuffix(got, "42") {
+					t.Fatalf("line %d matched after %q", i, got)
+				}
+			}
+		})
 	}
 }
 

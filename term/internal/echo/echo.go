@@ -54,10 +54,15 @@ type Line struct {
 	drawn       []byte // the prompt and the text
 	prompt      int    // the length of the prompt in drawn
 	rightPrompt int    // the length of what stood to the right of the cursor
+	// drawings are the parts of the output that drew it before the cursor went elsewhere, as to a
+	// status bar, and drawnTo is where the last row that showed any of it ended.
+	drawings [][2]int
+	drawnTo  int
 	// Where the editor showed the whole line when Enter was sent, and the stream's end then.
 	row, entered int
 	rowText      string
 	relayed      bool // it was behind a relay
+	away         bool // the cursor has left its row since Enter, and may come back to draw the rest
 	// certain is set if the program was known to be waiting, so that the echo comes first or never.
 	certain bool
 	// prompted is set if it was typed at a prompt that echoes.
@@ -206,6 +211,7 @@ func (f *Filter) Output(p []byte, now time.Time) {
 		if p = rest; len(ending) > 0 {
 			f.endLine(len(ending))
 			f.feed(ending)
+			f.returnToScreen()
 		}
 		f.hold(len(ending) == 0, now)
 	}
@@ -229,7 +235,9 @@ func (f *Filter) endLine(ending int) {
 		if e.onScreen {
 			s := f.Emulator.Screen()
 			row := s.Line(s.Cursor.Row)
-			found, begun = e.shownBy(s, row)
+			if found, begun = e.shownBy(s, row); begun && !bytes.HasPrefix(e.drawn[:e.prompt], []byte(squeeze(row))) {
+				e.drawnTo = end
+			}
 			if !begun && e.stage < typingEnter {
 				suggesting := bytes.HasPrefix([]byte(squeeze(row)), e.drawn)
 				begun = suggesting || e.overflows(s)
@@ -242,7 +250,7 @@ func (f *Filter) endLine(ending int) {
 		if e.stage < typingEnter {
 			// Before Enter an LF is a wrap, or ends a line of the program's own, which has to be kept.
 			if e.onScreen && !begun {
-				e.from = end + ending
+				e.passOver(end + ending)
 			}
 			continue
 		}
@@ -250,12 +258,7 @@ func (f *Filter) endLine(ending int) {
 			f.leaveScreen(e)
 		}
 		if found {
-			for _, piece := range e.pieces {
-				if piece[1] <= from {
-					f.Stream.MarkEcho(piece[0], piece[1])
-				}
-			}
-			f.Stream.MarkEcho(from, end+ending)
+			f.mark(e, from, end+ending)
 			f.Emulator.Mark() // nor is an echo fresh text for Wait
 			f.pending = f.pending[i+1:]
 			if f.Seen = len(f.pending) == 0; f.Seen && e.onScreen && !e.certain {
@@ -264,11 +267,33 @@ func (f *Filter) endLine(ending int) {
 			}
 			for _, later := range f.pending {
 				later.from, later.start, later.onScreen, later.certain = max(later.from, end+ending), max(later.start, end+ending), false, false
-				later.pieces, later.matched = nil, 0
+				later.pieces, later.matched, later.drawings, later.away = nil, 0, nil, false
 			}
 			return
 		}
 	}
+}
+
+// parts returns what came of the line before output of the program's own, in order. They may overlap.
+func (e *Line) parts() [][2]int {
+	parts := slices.Concat(e.pieces, e.drawings)
+	slices.SortFunc(parts, func(a, b [2]int) int { return a[0] - b[0] })
+	return parts
+}
+
+// mark leaves the last part of an echo out of the text, and the parts before it.
+func (f *Filter) mark(e *Line, from, to int) {
+	marked := 0
+	for _, part := range e.parts() {
+		if part[1] > marked && part[1] <= from {
+			f.Stream.MarkEcho(max(part[0], marked), part[1])
+			marked = part[1]
+		}
+	}
+	if from < to {
+		f.Stream.MarkEcho(from, to)
+	}
+	e.pieces, e.matched, e.drawings = nil, 0, nil
 }
 
 // resume looks for the verbatim echo, or the rest of it, at the end of a line of output, and returns where that starts.
@@ -309,8 +334,8 @@ func (f *Filter) hold(midLine bool, now time.Time) {
 		case e.certain && !e.onScreen, end-e.from > lateBy+8*len(e.verbatim):
 			return true
 		case e.stage == drafted:
-		case e.pieces != nil:
-			from = min(from, e.pieces[0][0])
+		case e.pieces != nil || e.drawings != nil:
+			from = min(from, e.parts()[0][0])
 		case e.onScreen:
 			from = min(from, e.from)
 		default:

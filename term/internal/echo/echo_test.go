@@ -1,6 +1,7 @@
 package echo_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -82,6 +83,25 @@ func TestEchoIsLeftOutAndNothingElse(t *testing.T) {
 			d := begin()
 			if d.line(c.program, c.line, c.before, c.after, size); d.text() != c.want || d.Due() {
 				t.Errorf("%s, in reads of %d: got %q, want %q; due: %v", c.name, size, d.text(), c.want, d.Due())
+			}
+		}
+	}
+}
+
+func TestEchoAroundAStatusBar(t *testing.T) {
+	// A number in brackets is the status bar being drawn, and the column that the cursor goes back to.
+	status := regexp.MustCompile(`\[(\d)\]`)
+	const scroll = "\x1b[1;7r\x1b[7;1H\n"
+	for _, output := range []string{"[3]ls|", "ls[5]|", "[3]ls[5]|", "l[4]s|", "[3]l[4]s[5]|", "ls|[5]", "[3]|ls", "[3]|ls[5]", "|[3]ls", "|[3]ls[5]", "l|[4]s"} {
+		for _, enter := range []string{"\n", scroll} {
+			for _, size := range []int{1, 1000} {
+				d := begin()
+				before, after, _ := strings.Cut(status.ReplaceAllString(output, "\x1b[42m\x1b[8;1Hbar\x1b[m\x1b[1;${1}H"), "|")
+				d.line(remote, "ls", before, after+enter+"done\n", size)
+				want := strings.Repeat("bar", strings.Count(output, "[")) + "done"
+				if got := strings.Join(strings.Fields(d.text()), ""); got != want {
+					t.Errorf("%q and %q, in reads of %d: got %q", output, enter, size, d.text())
+				}
 			}
 		}
 	}

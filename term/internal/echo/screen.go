@@ -27,7 +27,7 @@ func (f *Filter) confirm(e *Line, o ready.Observation) {
 	e.allowSuggestion(s)
 	// After a line that ends at the margin the cursor is on a new row already, so there may be no LF.
 	if s.Cursor.Col == 1 && e.from < end {
-		f.Stream.MarkEcho(e.from, end)
+		f.mark(e, e.from, end)
 		e.from = end
 	}
 }
@@ -40,14 +40,35 @@ func (e *Line) allowSuggestion(s *vt.Screen) {
 	}
 }
 
+// passOver keeps a row of the program's own, which ends at an offset, out of the echo.
+func (e *Line) passOver(end int) {
+	if e.from < e.drawnTo {
+		e.drawings = append(e.drawings, [2]int{e.from, e.drawnTo})
+	}
+	e.from = end
+}
+
 // leaveScreen stops asking the screen about a line that the cursor has left without an LF.
 // That is how tmux scrolls, so behind a relay a line that was shown whole counts as echoed.
 func (f *Filter) leaveScreen(e *Line) {
-	if e.onScreen = false; e.relayed {
-		if e.certain = true; e.from < e.entered {
-			f.Stream.MarkEcho(e.from, e.entered)
+	if e.onScreen, e.away = false, !e.relayed && !e.certain; e.relayed {
+		f.mark(e, e.from, e.entered)
+		e.certain, f.Seen = true, true // it was on the screen before Enter
+	}
+}
+
+// returnToScreen asks the screen again about the lines whose prompt the cursor has just been moved back behind.
+func (f *Filter) returnToScreen() {
+	for _, e := range f.pending {
+		if !e.away {
+			continue
 		}
-		f.Seen = true // it was on the screen before Enter
+		s := f.Emulator.Screen()
+		before := s.BeforeCursor()
+		if _, begun := e.shownBy(s, before); begun && len(squeeze(before)) >= max(e.prompt, 1) {
+			e.onScreen, e.away = true, false
+			e.passOver(f.Stream.End())
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"strings"
 )
 
 const chunkSize = 64 << 10
@@ -95,26 +96,24 @@ func (b *Buffer) Holding() bool { return b.held < b.end }
 func (b *Buffer) MarkEcho(from, to int) { b.echoes = append(b.echoes, span{from, to}) }
 
 // CutLine cuts output that is about to be appended around what ends its first line: an LF, or a
-// move to a given row, which is how some devices end theirs. end is empty if there is neither.
+// move to a given row, which is how some devices end theirs and how tmux begins to scroll. end is empty if there is neither.
 func (b *Buffer) CutLine(p []byte) (line, end, rest []byte) {
 	line, rest, _ = bytes.Cut(p, []byte{'\n'})
-	if bytes.IndexByte(line, esc) >= 0 {
-		b.tip = b.skip(b.tip, b.end)
-		c, from := b.tip.plain.cursor, 0
-		c.size = b.size
-		for i := 0; i < len(line); {
-			if c.syntax == ground && printable(line[i]) {
-				text, n := c.shown(line[i:])
-				c.pass(text)
-				i, from = i+n, i+n
-				continue
-			}
-			t, n := c.next(line[i:])
-			if e, _ := c.obey(t); e == jump && (t.final == 'H' || t.final == 'f' || t.final == 'd') && t.in == control {
-				return p[:from], p[from : i+n], p[i+n:]
-			}
+	b.tip = b.skip(b.tip, b.end)
+	c, from := b.tip.plain.cursor, 0
+	c.size = b.size
+	for i := 0; i < len(line); {
+		if c.syntax == ground && printable(line[i]) {
+			text, n := c.shown(line[i:])
+			c.pass(text)
 			i, from = i+n, i+n
+			continue
 		}
+		t, n := c.next(line[i:])
+		if e, _ := c.obey(t); e == jump && strings.IndexByte("Hfdr", t.final) >= 0 && t.in == control {
+			return p[:from], p[from : i+n], p[i+n:]
+		}
+		i, from = i+n, i+n
 	}
 	return line, p[len(line) : len(p)-len(rest)], rest
 }
