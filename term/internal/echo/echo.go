@@ -235,7 +235,7 @@ func (f *Filter) endLine(ending int) {
 		if e.onScreen {
 			s := f.Emulator.Screen()
 			row := s.Line(s.Cursor.Row)
-			if found, begun = e.shownBy(s, row); begun && !bytes.HasPrefix(e.drawn[:e.prompt], []byte(squeeze(row))) {
+			if found, begun = e.shownBy(s, row); begun && e.pastPrompt(row) {
 				e.drawnTo = end
 			}
 			if !begun && e.stage < typingEnter {
@@ -336,7 +336,7 @@ func (f *Filter) hold(midLine bool, now time.Time) {
 		case e.stage == drafted:
 		case e.pieces != nil || e.drawings != nil:
 			from = min(from, e.parts()[0][0])
-		case e.onScreen:
+		case e.onScreen && (!e.away || e.pastPrompt(f.Emulator.Screen().BeforeCursor())):
 			from = min(from, e.from)
 		default:
 			from = min(from, max(e.from, end-e.begunIn(f.line)))

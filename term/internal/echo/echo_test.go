@@ -107,6 +107,13 @@ func TestEchoAroundAStatusBar(t *testing.T) {
 	}
 }
 
+func TestNothingIsHeldForACursorThatOnlyComesBack(t *testing.T) {
+	d := begin()
+	if d.line(remote, ":ls", "", "\x1b[8;1H:ls\rfiles\x1b[1;3H\x1b[?25h", 1000); d.Stream.Holding() {
+		t.Errorf("held after %q", d.text())
+	}
+}
+
 func TestASuggestionThatStaysIsPartOfTheEcho(t *testing.T) {
 	d := begin()
 	d.line(remote, "cd /etc", "", "cd /etc/\b\na\n", 1000)

@@ -60,13 +60,13 @@ func (f *Filter) leaveScreen(e *Line) {
 // returnToScreen asks the screen again about the lines whose prompt the cursor has just been moved back behind.
 func (f *Filter) returnToScreen() {
 	for _, e := range f.pending {
-		if !e.away {
+		if !e.away || e.onScreen {
 			continue
 		}
 		s := f.Emulator.Screen()
 		before := s.BeforeCursor()
 		if _, begun := e.shownBy(s, before); begun && len(squeeze(before)) >= max(e.prompt, 1) {
-			e.onScreen, e.away = true, false
+			e.onScreen = true
 			e.passOver(f.Stream.End())
 		}
 	}
@@ -105,6 +105,11 @@ func (e *Line) shownBy(s *vt.Screen, last string) (whole, begun bool) {
 		shown = append([]byte(squeeze(s.Line(row))), shown...)
 	}
 	return whole, begun
+}
+
+// pastPrompt reports whether a row has more in it than the start of the prompt.
+func (e *Line) pastPrompt(row string) bool {
+	return !bytes.HasPrefix(e.drawn[:e.prompt], []byte(squeeze(row)))
 }
 
 // tidying reports whether the editor may only have left the line to clear a hint below it.
