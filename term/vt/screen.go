@@ -196,11 +196,14 @@ func (s *Screen) Starred(regions []Region, title string) *Screen {
 	c := *s
 	c.Title, c.rows = title, slices.Clone(s.rows)
 	c.origin, c.whole = nil, nil
+	copied := make([]bool, len(s.rows))
 	for _, r := range regions {
-		cells := make([]cell, s.Cols)
-		copy(cells, c.rows[r.Row-1].cells)
-		fill(cells[r.Col-1:][:r.Cols], '*')
-		c.rows[r.Row-1].cells = cells
+		y := r.Row - 1
+		if !copied[y] {
+			c.rows[y].cells, copied[y] = make([]cell, s.Cols), true
+			copy(c.rows[y].cells, s.rows[y].cells)
+		}
+		fill(c.rows[y].cells[r.Col-1:][:r.Cols], '*')
 	}
 	return &c
 }
