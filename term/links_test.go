@@ -212,7 +212,7 @@ func TestDialoguesOnEveryLink(t *testing.T) {
 					at := ""
 					defer func() {
 						if t.Failed() {
-							t.Log("in the dialogue:", at)
+							t.Logf("in the dialogue %q, which left:\n%s", at, text(s.Screen()))
 						}
 					}()
 					for _, d := range dialogues {

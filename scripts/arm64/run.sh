@@ -22,7 +22,7 @@ echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.
 apt-get -c "$work/apt.conf" -qq update
 apt-get -c "$work/apt.conf" -qq autoclean
 apt-get -c "$work/apt.conf" -qq install --download-only base-passwd bash busybox coreutils dash grep less libc-bin \
-  ncurses-base ncurses-bin openssh-client openssh-server procps python3 sed tmux util-linux vim zsh
+  ncurses-base ncurses-bin openssh-client openssh-server procps python3 sed sudo tmux util-linux vim zsh
 kernel=$(apt-cache -c "$work/apt.conf" depends linux-image-cloud-arm64 | sed -n 's/ *Depends: \(linux-image.*\)/\1/p')
 (cd "$cache/archives" && apt-get -c "$work/apt.conf" -qq download "$kernel")
 
@@ -30,7 +30,10 @@ mkdir -p "$root"/{usr/{bin,sbin,lib},dev,proc,sys,tmp,root,run/sshd,term}
 ln -s usr/bin usr/sbin usr/lib "$root"
 for package in "$cache"/archives/*.deb; do
   case ${package##*/} in
-  "$kernel"_*) dpkg-deb --fsys-tarfile "$package" | tar -xO --wildcards './boot/vmlinuz-*' >"$work/kernel" ;;
+  "$kernel"_*)
+    dpkg-deb --fsys-tarfile "$package" | tar -xO --wildcards './boot/vmlinuz-*' >"$work/kernel"
+    dpkg-deb --fsys-tarfile "$package" | tar -xO --wildcards '*/unix_diag.ko' >"$root/unix_diag.ko"
+    ;;
   linux-image-*) rm "$package" ;;
   *) dpkg-deb --fsys-tarfile "$package" | tar -xC "$root" --keep-directory-symlink --exclude=./usr/share/{doc,man,locale} ;;
   esac
