@@ -39,6 +39,12 @@ func (t *Terminal) look() ready.Observation {
 // observe is look for a wait. It also takes note of a program that is back, from which no echo will come.
 func (t *Terminal) observe() ready.Observation {
 	o := t.look()
+	if o.EchoDue {
+		t.filter(func() {
+			t.echoes.Lapse(time.Now())
+			o.EchoDue = t.echoes.Due() || t.traffic.Count != o.Traffic.Count
+		})
+	}
 	if o.EchoLost(time.Now()) {
 		o.EchoDue = false
 		t.filter(func() { t.echoes.Step(t.traffic.Count == o.Traffic.Count, time.Now()) })

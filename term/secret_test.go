@@ -49,7 +49,7 @@ func TestSecretAtEachKindOfRequest(t *testing.T) {
 		{"python3", `python3 -c 'import getpass; print("length=%d" % len(getpass.getpass()))'`, 1},
 		{"ssh-keygen", `ssh-keygen -q -a 1 -t ed25519 -f key && ssh-keygen -y -P not-real -f key >/dev/null && echo length=8`, 2},
 		{"bash", `bash -c 'read -sp "API key: " p; echo "length=${#p}"'`, 1},
-		{"tmux", `tmux -S socket -f /dev/null new 'bash -c "seq 50; read -sp Password: p; echo length=\${#p}; read"'`, 1},
+		{"tmux", `tmux -S socket -f /dev/null new 'bash -c "seq 50; read -sp Password: p; echo length=\${#p}; read"' \; set destroy-unattached on`, 1},
 		{"a question in Chinese", `stty -echo; printf '[sudo] demo 的密码： '` + read, 1},
 		{"a question in French", `stty -echo; printf 'Mot de passe : '` + read, 1},
 		{"a log line after the question", `stty raw -echo; printf 'Password: \r\n%%LINK: up\r\n'; echo length=$(($(head -c 9 | wc -c) - 1))`, 1},

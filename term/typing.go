@@ -100,7 +100,9 @@ func (in *input) enter(e *echo.Line, data []byte) (err error) {
 			}
 			in.keyboard.Learn(from, echoed)
 		}
-		if !echoed {
+		if !echoed && ready.LoggingIn(in.seen) {
+			in.filter(func() { in.echoes.Doubt(e, time.Now()) })
+		} else if !echoed {
 			in.filter(func() { in.echoes.Silent(e, time.Now()) })
 		}
 	}

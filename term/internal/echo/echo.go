@@ -67,6 +67,8 @@ type Line struct {
 	certain bool
 	// prompted is set if it was typed at a prompt that echoes.
 	prompted bool
+	// For a line in doubt: until when output shows that it has no echo, and when that is taken to be so.
+	answerBy, lapses time.Time
 }
 
 // A stage is how far the typing of a line has come.
@@ -197,6 +199,7 @@ func (f *Filter) Reset() {
 
 // Output takes one read, a line at a time while an echo is due.
 func (f *Filter) Output(p []byte, now time.Time) {
+	f.heard(now)
 	for len(p) > 0 && (len(f.pending) > 0 || f.left != "") {
 		line, ending, rest := f.Stream.CutLine(p)
 		text := bytes.TrimRight(line, "\r")

@@ -114,6 +114,29 @@ func TestNothingIsHeldForACursorThatOnlyComesBack(t *testing.T) {
 	}
 }
 
+func TestALineInDoubt(t *testing.T) {
+	for _, c := range []struct {
+		after        time.Duration
+		output, want string
+	}{
+		{199 * time.Millisecond, "hi\r\n", "hi\n"},
+		{200 * time.Millisecond, "hi\r\nhi\r\n", "hi\n"},
+		{time.Minute, "Welcome\r\nhi\r\n", "Welcome\n"},
+		{time.Minute, "no echo\r\n", "no echo\n"},
+	} {
+		d := begin()
+		e := d.Type(nil, "hi", true, remote, false)
+		d.Doubt(e, d.now)
+		d.Enter(e, remote, d.now)
+		d.Submit()
+		d.Finish(e, d.now)
+		d.Output([]byte(c.output), d.now.Add(c.after))
+		if d.Lapse(d.now.Add(c.after + time.Second)); d.text() != c.want || d.Due() || !d.Seen {
+			t.Errorf("%+v: got %q; due: %v, seen: %v", c, d.text(), d.Due(), d.Seen)
+		}
+	}
+}
+
 func TestASuggestionThatStaysIsPartOfTheEcho(t *testing.T) {
 	d := begin()
 	d.line(remote, "cd /etc", "", "cd /etc/\b\na\n", 1000)

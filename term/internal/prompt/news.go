@@ -55,9 +55,13 @@ func (n *News) Echo(flat *vt.Flat, start, end int) bool {
 }
 
 // typedAhead reports whether some text, with what stands before it in its row, is a shell's prompt and the start of
-// a line that was typed ahead. That prompt may be a new one, as when it tells the time.
+// a line that was typed ahead, or at no prompt. That prompt may be a new one, as when it tells the time.
 func (c Commands) typedAhead(before, text string) bool {
-	return slices.ContainsFunc(c.Lines[1:], func(line string) bool {
+	ahead := c.Lines
+	if c.prompted {
+		ahead = ahead[1:]
+	}
+	return slices.ContainsFunc(ahead, func(line string) bool {
 		for at := range min(len(line), len(before)) {
 			if prompt, ok := strings.CutSuffix(before, line[:at]); ok && strings.HasPrefix(line[at:], text) && (Shell(prompt) || slices.Contains(c.known, prompt)) {
 				return true
