@@ -6,13 +6,13 @@ require (
 	codeberg.org/go-fonts/dejavu v0.4.0
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/aymanbagabas/go-udiff v0.4.2
-	github.com/clipperhouse/displaywidth v0.11.0
-	github.com/clipperhouse/uax29/v2 v2.7.1
-	github.com/creack/pty v1.1.24
+	github.com/clipperhouse/displaywidth v0.12.0
+	github.com/clipperhouse/uax29/v3 v3.0.0
+	github.com/creack/pty v1.1.25
 	github.com/fsnotify/fsnotify v1.10.1
 	github.com/google/jsonschema-go v0.4.4
 	github.com/hinshun/vt10x v0.0.0-20220301184237-5011da428d02
-	github.com/lestrrat-go/strftime v1.2.3
+	github.com/lestrrat-go/strftime v1.2.4
 	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/peterh/liner v1.2.3
 	github.com/rogpeppe/go-internal v1.16.0
@@ -27,8 +27,9 @@ require (
 )
 
 require (
+	github.com/clipperhouse/uax29/v2 v2.7.1 // indirect
 	github.com/cpuguy83/go-md2man/v2 v2.0.7 // indirect
-	github.com/mattn/go-runewidth v0.0.34 // indirect
+	github.com/mattn/go-runewidth v0.0.35 // indirect
 	github.com/russross/blackfriday/v2 v2.1.0 // indirect
 	github.com/segmentio/asm v1.2.1 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect

@@ -104,6 +104,20 @@ func (s session) hasRow(screen *term.Screen, row string) {
 	}
 }
 
+// logTrafficOnFailure shows what went each way and when, since a fault of timing seldom comes twice.
+func (s session) logTrafficOnFailure() {
+	var events []string
+	began := time.Now()
+	_, stop := s.Listen(func(e term.Event) {
+		events = append(events, fmt.Sprintf("%8.1f ms %s %s %q %s", e.Time.Sub(began).Seconds()*1000, e.Kind, e.Action, e.Text+string(e.Data), e.State))
+	})
+	s.t.Cleanup(func() {
+		if stop(); s.t.Failed() {
+			s.t.Logf("the last traffic:\n%s\nwhich left:\n%s", strings.Join(events[max(len(events)-80, 0):], "\n"), text(s.Screen()))
+		}
+	})
+}
+
 // dialogues begin and end at a shell's prompt. Their slow commands outlast every window of stillness.
 var dialogues = []struct {
 	name string
@@ -209,14 +223,9 @@ func TestDialoguesOnEveryLink(t *testing.T) {
 					t.Parallel()
 					termtest.Need(t, shell[:4])
 					s := open(t, fmt.Sprintf("cd '%s' && PS1='me$ ' HISTFILE= exec %s", t.TempDir(), shell))
-					at := ""
-					defer func() {
-						if t.Failed() {
-							t.Logf("in the dialogue %q, which left:\n%s", at, text(s.Screen()))
-						}
-					}()
+					s.logTrafficOnFailure()
 					for _, d := range dialogues {
-						at = d.name
+						s.Note("dialogue", d.name)
 						d.talk(s)
 					}
 				})

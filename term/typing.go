@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/clipperhouse/uax29/v2/graphemes"
+	"github.com/clipperhouse/uax29/v3/graphemes"
 
 	"github.com/skhost/skhost/term/internal/echo"
 	"github.com/skhost/skhost/term/internal/ready"
