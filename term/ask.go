@@ -12,7 +12,6 @@ import (
 	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/internal/stream"
 	"github.com/skhost/skhost/term/match"
-	"github.com/skhost/skhost/term/timing"
 )
 
 // Ask waits until earlier lines are over, discards the unread stream, types a line, and returns
@@ -41,7 +40,8 @@ type asking struct {
 	limit  time.Duration
 	from   *Screen        // at the present line
 	output *stream.Reader // of all that has come since
-	early  bool           // the line may have overtaken the peer's first prompt
+	blind  bool           // the peer had shown nothing before the line
+	shown  string         // and this by its Enter
 }
 
 // exchange types one line, and returns its reply.
@@ -59,7 +59,7 @@ func (a *asking) exchange(line string, last bool) (string, error) {
 	var ended bool
 	var err error
 	if last {
-		ended, err = a.finish()
+		ended, err = a.finish(line)
 	} else { // the prompt for a further line may be another, such as "... ", or none
 		_, _, err = a.Settle(a.ctx, SettleOptions{Timeout: a.limit})
 	}
@@ -110,37 +110,32 @@ func (a *asking) begin(in *input, line string) (err error) {
 	a.commands.End(prompt.Back)
 	a.mu.Unlock()
 	in.keyboard.Prompted()
-	silent := in.seen.Unseen() && !in.seen.Traffic.Typed && !in.seen.Traffic.Answered()
-	if a.early = false; !silent {
-		return in.line(line, true, Pace{}, true)
-	}
-	return a.typeBlind(in, line)
-}
-
-// typeBlind types to a peer that has shown nothing. One that was listening begins with the echo, or answers at once.
-func (a *asking) typeBlind(in *input, line string) error {
-	if err := in.line(line, true, Pace{}, true); err != nil {
+	a.blind = in.seen.Unseen() && !in.seen.Traffic.Typed && in.seen.Traffic.Silent()
+	if err := in.line(line, true, Pace{}, true); err != nil || !a.blind {
 		return err
 	}
 	a.mu.Lock()
-	shown := strings.Join(a.before.Lines(), "") // at Enter
-	a.mu.Unlock()
-	if a.early = !strings.HasPrefix(line, shown); shown != "" {
-		return nil
-	}
-	o, err := a.until(a.ctx, timing.Quiet, func(o ready.Observation, _ time.Time) bool { return o.Traffic.Answered() })
-	a.early = !o.Traffic.Answered()
-	return err
+	defer a.mu.Unlock()
+	a.shown = strings.Join(a.before.Lines(), "")
+	return nil
+}
+
+// overtook reports whether the line may have gone before the peer's first prompt. One that
+// had shown nothing, but was listening, begins with the echo or answers at once.
+func (a *asking) overtook(line string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.blind && (!strings.HasPrefix(line, a.shown) || a.shown == "" && a.traffic.Late)
 }
 
 // finish consumes the stream through the prompt at which the program stops. It reports whether an exit or a timeout matched instead.
-func (a *asking) finish() (ended bool, err error) {
+func (a *asking) finish(line string) (ended bool, err error) {
 	w := a.wait(a.ctx, a.limit)
 	m, err := a.Expect(a.ctx, a.prompt, ExpectOptions{Timeout: a.limit})
 	if err != nil || m.Index == a.prompt.IndexOf(match.EOF) || m.Index == a.prompt.IndexOf(match.Timeout) {
 		return true, err
 	}
-	if a.early && !strings.HasSuffix(m.Text, "\n") { // a peer whose replies end with their line has no prompt
+	if a.overtook(line) && !strings.HasSuffix(m.Text, "\n") { // a peer whose replies end with their line has no prompt
 		return false, a.fail(KindIO, "the reply is in doubt: "+a.name+" had shown nothing when the line was typed, so this prompt may be its first",
 			"Expect the prompt before the first line. A console that is silent until it gets a key shows one after an empty line.")
 	}

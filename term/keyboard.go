@@ -131,7 +131,7 @@ func (t *Terminal) followLine(data []byte, seen ready.Observation) {
 		}
 	}
 	if line, submitted := t.draft.Add(data, t.before); submitted {
-		t.commands.Submit(line, t.draft.Answered.Screen, seen.Foreground, seen.Carried())
+		t.commands.Submit(line, t.draft.Answered.Screen, t.before.Screen, seen.Foreground, seen.Carried())
 		t.echoes.Submit()
 	} else if t.draft.From.Screen == nil {
 		t.commands.Interrupt()

@@ -3,10 +3,13 @@ package term_test
 import (
 	"flag"
 	"fmt"
+	"io"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"os/signal"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -48,7 +51,8 @@ func links() []link {
 		{"tmux", local("tmux", "-S", "socket", "-f", "/dev/null", "new")},
 		{"ssh", ssh(0)},
 		{"ssh at 300 ms", ssh(300 * time.Millisecond)},
-		{"serial", func(testing.TB) func(testing.TB, string) session { return overASlowLine }},
+		{"serial", over(func(f *os.File) io.ReadWriteCloser { return slowLine{f} })},
+		{"uneven", over(uneven)},
 	}
 }
 
@@ -71,7 +75,33 @@ func (l slowLine) Write(p []byte) (int, error) {
 	return l.File.Write(p)
 }
 
-func overASlowLine(t testing.TB, command string) session {
+// An unevenLine cuts the output anywhere, and now and then stalls, as a crowded network does.
+type unevenLine struct {
+	*os.File
+	*rand.Rand
+}
+
+var unevenLines atomic.Uint64
+
+func uneven(f *os.File) io.ReadWriteCloser {
+	return unevenLine{f, rand.New(rand.NewPCG(unevenLines.Add(1), 0))}
+}
+
+func (l unevenLine) Read(p []byte) (int, error) {
+	n, err := l.File.Read(p[:1<<l.IntN(9)])
+	if l.IntN(8) == 0 {
+		time.Sleep(time.Duration(l.IntN(120)) * time.Millisecond)
+	}
+	return n, err
+}
+
+func over(line func(*os.File) io.ReadWriteCloser) func(testing.TB) func(testing.TB, string) session {
+	return func(testing.TB) func(testing.TB, string) session {
+		return func(t testing.TB, command string) session { return overALine(t, command, line) }
+	}
+}
+
+func overALine(t testing.TB, command string, line func(*os.File) io.ReadWriteCloser) session {
 	dir, cmd := t.TempDir(), exec.Command("sh", "-c", command)
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TERM=xterm-256color", "LANG=C.UTF-8"}
 	caught := make(chan os.Signal, 1) // an interrupt that this process ignores would stay ignored
@@ -79,7 +109,7 @@ func overASlowLine(t testing.TB, command string) session {
 	defer signal.Stop(caught)
 	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 80, Rows: 24})
 	termtest.Must(t, err)
-	terminal, err := term.Attach(slowLine{master}, patient)
+	terminal, err := term.Attach(line(master), patient)
 	termtest.Must(t, err)
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()

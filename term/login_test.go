@@ -23,6 +23,12 @@ func TestEchoOfALineThatOvertakesASlowLoginIsNoAnswer(t *testing.T) {
 			t.Parallel()
 			talk(t, sshtest.Start(t).Command("sleep 2.5; "+settings+shell))
 		})
+		t.Run(name+" is waited for by ask", func(t *testing.T) {
+			t.Parallel()
+			s := start(t, sshtest.Start(t).Command("sleep 2.5; "+settings+shell), patient)
+			s.line("sleep 1; echo FIRST")
+			equal(t, s.ask("echo A"), "A")
+		})
 		t.Run(name+" gets its terminal late", func(t *testing.T) {
 			t.Parallel()
 			serve := sshtest.Inetd("sh", "-c", "sleep 3; "+settings+`socat - "EXEC:$0,pty,setsid,ctty,stderr"`, shell)

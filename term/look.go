@@ -39,31 +39,21 @@ func (t *Terminal) look() ready.Observation {
 // observe is look for a wait. It also takes note of a program that is back, from which no echo will come.
 func (t *Terminal) observe() ready.Observation {
 	o := t.look()
-	if o.EchoDue {
-		t.filter(func() {
-			t.echoes.Lapse(time.Now())
-			o.EchoDue = t.echoes.Due() || t.traffic.Count != o.Traffic.Count
-		})
+	if !o.EchoDue && !o.Commands.Open() {
+		return o
 	}
-	if o.EchoLost(time.Now()) {
-		o.EchoDue = false
-		t.filter(func() { t.echoes.Step(t.traffic.Count == o.Traffic.Count, time.Now()) })
-	}
-	if o.EchoDue && o.AsksAgain(time.Now()) {
-		t.filter(func() {
-			if t.traffic.Count == o.Traffic.Count && t.echoes.Overtaken(time.Now()) {
-				o.EchoDue = t.echoes.Due()
-			}
-		})
-	}
-	if len(o.Commands.Lines) > 0 && o.Returned(time.Now()) {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if t.traffic.Input == o.Traffic.Input {
-			t.commands.End(prompt.Back)
-			o.Commands = t.commands
+	t.filter(func() {
+		now, current := time.Now(), t.traffic.Count == o.Traffic.Count
+		if o.EchoDue && current {
+			t.echoes.Review(o, now)
+			o.EchoDue = t.echoes.Due()
 		}
-	}
+		if t.traffic.Input == o.Traffic.Input {
+			o.Commands = t.commands
+			o.FollowCommands(now)
+			t.commands = o.Commands
+		}
+	})
 	return o
 }
 

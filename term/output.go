@@ -54,6 +54,7 @@ func (t *Terminal) absorb(p []byte) {
 	if t.person != nil {
 		_, _ = t.person.Write(p) // if that terminal has gone, Interact finds out when it reads
 	}
+	t.echoes.Heard(t.traffic.Late, t.traffic.Last)
 	t.echoes.Output(p, t.traffic.Last)
 	t.reply(t.wrapped.withoutLateReports(t.emu.Replies(), p, t.stream))
 	if t.undrawn = t.emu.Behind(); !t.undrawn {
@@ -125,7 +126,7 @@ func (t *Terminal) setAlarm() {
 			t.emu.Release()
 			t.held = nil
 		}
-		if t.echoes.Step(false, time.Now()) || overdue || paused {
+		if t.echoes.Expire(time.Now()) || overdue || paused {
 			t.announce()
 		}
 		t.setAlarm()

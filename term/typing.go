@@ -100,8 +100,8 @@ func (in *input) enter(e *echo.Line, data []byte) (err error) {
 			}
 			in.keyboard.Learn(from, echoed)
 		}
-		if !echoed && ready.LoggingIn(in.seen) {
-			in.filter(func() { in.echoes.Doubt(e, time.Now()) })
+		if !echoed && in.seen.Traffic.Silent() && in.seen.Carried() {
+			in.filter(func() { e.Doubt() })
 		} else if !echoed {
 			in.filter(func() { in.echoes.Silent(e, time.Now()) })
 		}

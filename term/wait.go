@@ -140,6 +140,7 @@ func (t *Terminal) waitScreen(ctx context.Context, timeout time.Duration, goal s
 		if expired {
 			t.catchUp()
 		}
+		t.commands.Adopt(t.visible())
 		o := ready.Observation{Screen: t.visible(), Traffic: t.traffic, Commands: t.commands, Over: t.exit != nil}
 		closed, echoing := t.closed, t.stream.Holding()
 		t.mu.Unlock()

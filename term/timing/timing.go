@@ -27,6 +27,8 @@ const (
 	Pause = 25 * time.Millisecond
 	// Silence is how long input waits for a program out of sight that shows nothing, since some never do.
 	Silence = time.Second
+	// FirstAnswer is how soon after a line a peer that has shown nothing must speak, to prove that it was listening.
+	FirstAnswer = 500 * time.Millisecond
 	// Standing is how long old text must stay in a program that takes input and never settles. It outlasts the Horizon.
 	Standing = 400 * time.Millisecond
 	// LongestTrip bounds the round trip that is learnt, since an answer that holds work looks like a slow link.

@@ -67,8 +67,9 @@ type Line struct {
 	certain bool
 	// prompted is set if it was typed at a prompt that echoes.
 	prompted bool
-	// For a line in doubt: until when output shows that it has no echo, and when that is taken to be so.
-	answerBy, lapses time.Time
+	// doubted is set for a line that may have no echo, and lapses is when that is taken to be so.
+	doubted bool
+	lapses  time.Time
 }
 
 // A stage is how far the typing of a line has come.
@@ -164,11 +165,10 @@ func (f *Filter) Submit() { f.Seen, f.none = f.none, false }
 // Due reports whether the echo of a line that was sent is still to come.
 func (f *Filter) Due() bool { return slices.ContainsFunc(f.pending, (*Line).sent) }
 
-// Step gives up on the echoes that are due, if the program is idle or output has been held back
-// for too long. It reports whether it did.
-func (f *Filter) Step(idle bool, now time.Time) bool {
+// Expire gives up on the echoes that are due if output has been held back for too long. It reports whether it did.
+func (f *Filter) Expire(now time.Time) bool {
 	overdue := f.Stream.Holding() && !now.Before(f.deadline) && !slices.ContainsFunc(f.pending, f.stalled)
-	return (idle || overdue) && f.drop((*Line).sent, now)
+	return overdue && f.drop((*Line).sent, now)
 }
 
 // stalled reports whether all that has come of a line is its own text after the prompt. The link
@@ -182,13 +182,17 @@ func (f *Filter) stalled(e *Line) bool {
 	return begun && len(squeeze(s.BeforeCursor())) != e.prompt && !prompt.TextBelow(s)
 }
 
-// Overtaken gives up on the echoes of lines that were typed at a prompt which the program has since left for
-// another, as prompt libraries do when they redraw the answer in their own words. It reports whether it did.
-func (f *Filter) Overtaken(now time.Time) bool {
-	here := []byte(squeeze(f.Emulator.Screen().BeforeCursor()))
-	return f.drop(func(e *Line) bool {
-		return e.sent() && !e.onScreen && e.pieces == nil && e.prompt > 0 && !bytes.HasPrefix(here, e.drawn[:e.prompt])
-	}, now)
+// Review gives up on the echoes that a look shows will not come. It is for a look that has seen all the output.
+func (f *Filter) Review(o ready.Observation, now time.Time) {
+	if f.lapse(now); o.EchoLost(now) {
+		f.drop((*Line).sent, now)
+	} else if o.AsksAgain(now) {
+		// The program has left the prompt for another, as prompt libraries do when they redraw the answer in their own words.
+		here := []byte(squeeze(o.Screen.BeforeCursor()))
+		f.drop(func(e *Line) bool {
+			return e.sent() && !e.onScreen && e.pieces == nil && e.prompt > 0 && !bytes.HasPrefix(here, e.drawn[:e.prompt])
+		}, now)
+	}
 }
 
 // Reset gives up on every echo.
@@ -199,7 +203,6 @@ func (f *Filter) Reset() {
 
 // Output takes one read, a line at a time while an echo is due.
 func (f *Filter) Output(p []byte, now time.Time) {
-	f.heard(now)
 	for len(p) > 0 && (len(f.pending) > 0 || f.left != "") {
 		line, ending, rest := f.Stream.CutLine(p)
 		text := bytes.TrimRight(line, "\r")
@@ -248,7 +251,7 @@ func (f *Filter) endLine(ending int) {
 		}
 		if !found && (!e.certain || e.stage < typingEnter) {
 			found, from = e.resume(text, textEnd)
-			found = found && e.stage >= typingEnter
+			found = found && e.stage >= typingEnter && !f.quotes(e)
 		}
 		if e.stage < typingEnter {
 			// Before Enter an LF is a wrap, or ends a line of the program's own, which has to be kept.

@@ -116,22 +116,25 @@ func TestNothingIsHeldForACursorThatOnlyComesBack(t *testing.T) {
 
 func TestALineInDoubt(t *testing.T) {
 	for _, c := range []struct {
-		after        time.Duration
+		late         bool
 		output, want string
 	}{
-		{199 * time.Millisecond, "hi\r\n", "hi\n"},
-		{200 * time.Millisecond, "hi\r\nhi\r\n", "hi\n"},
-		{time.Minute, "Welcome\r\nhi\r\n", "Welcome\n"},
-		{time.Minute, "no echo\r\n", "no echo\n"},
+		{false, "hi\r\n", "hi\n"},
+		{true, "hi\r\nhi\r\n", "hi\n"},
+		{true, "Welcome\r\nhi\r\n", "Welcome\n"},
+		{true, "no echo\r\n", "no echo\n"},
+		{true, "\r\nme$ hi\r\n", "\nme$ \n"},
+		{true, "\r\nunknown: hi\r\n", "\nunknown: hi\n"},
 	} {
 		d := begin()
 		e := d.Type(nil, "hi", true, remote, false)
-		d.Doubt(e, d.now)
+		e.Doubt()
 		d.Enter(e, remote, d.now)
 		d.Submit()
 		d.Finish(e, d.now)
-		d.Output([]byte(c.output), d.now.Add(c.after))
-		if d.Lapse(d.now.Add(c.after + time.Second)); d.text() != c.want || d.Due() || !d.Seen {
+		d.Heard(c.late, d.now)
+		d.Output([]byte(c.output), d.now)
+		if d.Review(remote, d.now.Add(time.Second)); d.text() != c.want || d.Due() || !d.Seen {
 			t.Errorf("%+v: got %q; due: %v, seen: %v", c, d.text(), d.Due(), d.Seen)
 		}
 	}
@@ -162,7 +165,8 @@ func TestHalfAnEchoIsHeldBackForASecond(t *testing.T) {
 	}{{999 * time.Millisecond, false, ""}, {time.Second, false, "hel"}, {0, true, "hel"}} {
 		d := begin()
 		d.line(remote, "hello", "", "hel", 1)
-		if d.Step(c.idle, d.now.Add(c.after)); d.text() != c.want {
+		d.Review(ready.Observation{Reading: c.idle, EchoDue: true}, d.now)
+		if d.Expire(d.now.Add(c.after)); d.text() != c.want {
 			t.Errorf("%+v: got %q", c, d.text())
 		}
 	}

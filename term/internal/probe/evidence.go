@@ -68,6 +68,7 @@ type Probe struct {
 
 	mu sync.Mutex // held for a look
 	memory
+	route route
 
 	writing sync.Mutex
 	midLine bool // part of a canonical line may be pending
@@ -83,12 +84,32 @@ func (p *Probe) Look(q Query) Evidence {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	e := p.look(q)
-	if e.Running || e.Threads <= 1 && e.Reading {
-		return e
+	if !e.Running && (e.Threads > 1 || !e.Reading) {
+		turns := e.Turns
+		e = p.look(q)
+		e.Running = e.Running || e.Turns != turns
 	}
-	again := p.look(q)
-	again.Running = again.Running || again.Turns != e.Turns
-	return again
+	return p.route.complete(e, q.Foreground)
+}
+
+// A route is where a foreground group passed its input on to, when it was last asleep.
+type route struct {
+	foreground       int
+	outside, relayed bool
+	inner            Line
+}
+
+// complete learns the route from a look, or adds it to one that caught a thread running. Such a
+// look does not show it, and would pass ssh or tmux off as the program itself.
+func (r *route) complete(e Evidence, foreground int) Evidence {
+	if !e.Running || r.foreground != foreground {
+		*r = route{foreground, e.Outside && e.Reading, e.Relayed, e.Inner}
+		r.inner.Unread = 0
+	}
+	if e.Outside = e.Outside || r.outside; r.relayed && !e.Relayed {
+		e.Relayed, e.Inner, e.RelayReading, e.Reading = true, r.inner, e.Reading, false
+	}
+	return e
 }
 
 // Writing makes a write of input at a time when no knock can discard it.

@@ -32,27 +32,35 @@ type Commands struct {
 	from       *vt.Screen // at the first
 	foreground int        // likewise
 	begun      int        // how many lines an editor has begun since
+	entered    *vt.Screen // at the last Enter
+	stray      string     // see stray.go
 }
 
 const mostLines, mostPrompts = 64, 8
 
-// Submit notes a line that began on the screen from, and whose Enter is being sent.
-// With unprompted, text that is typed at no prompt is a command too.
-func (c *Commands) Submit(text string, from *vt.Screen, foreground int, unprompted bool) {
-	if c.Waiting() && c.prompted {
+// Submit notes a line that began on the screen from, and whose Enter is being sent on the screen now.
+// Behind a carrier, text that is typed at no prompt is a command too.
+func (c *Commands) Submit(text string, from, now *vt.Screen, foreground int, carried bool) {
+	if c.entered = now; c.Waiting() && c.prompted {
 		c.Lines, c.ahead = append(slices.Clip(c.Lines[max(len(c.Lines)-mostLines, 0):]), text), c.ahead+1
 		return
 	}
 	earlier, prompt := c.Lines, beforeCursor(from)
-	*c = Commands{known: c.known, from: from, foreground: foreground, prompted: At(from)}
+	*c = Commands{known: c.known, from: from, entered: now, foreground: foreground, prompted: At(from)}
 	switch {
 	case c.prompted:
-		known := slices.DeleteFunc(slices.Clone(c.known), func(p string) bool { return p == prompt })
-		known = append(known, prompt)
-		c.Lines, c.known = []string{text}, known[max(len(known)-mostPrompts, 0):]
-	case unprompted && text != "" && !FullScreen(from):
-		c.Lines = append(slices.Clip(earlier[max(len(earlier)-mostLines, 0):]), text)
+		c.Lines, c.known = []string{text}, with(c.known, prompt)
+	case carried && text != "":
+		if c.stray = text; !FullScreen(from) {
+			c.Lines = append(slices.Clip(earlier[max(len(earlier)-mostLines, 0):]), text)
+		}
 	}
+}
+
+// with returns the known prompts, with one as the latest.
+func with(known []string, prompt string) []string {
+	known = append(slices.DeleteFunc(slices.Clone(known), func(p string) bool { return p == prompt }), prompt)
+	return known[max(len(known)-mostPrompts, 0):]
 }
 
 // Output notes a read. Line editors turn bracketed paste on as they begin a line.
@@ -65,11 +73,17 @@ func (c *Commands) Output(p []byte) {
 // Interrupt notes a key that ends a command or its input, after which lines and prompts no longer pair up.
 func (c *Commands) Interrupt() { c.ahead, c.begun = 0, 0 }
 
+// Open reports whether more may yet be learnt of a line.
+func (c Commands) Open() bool { return len(c.Lines) > 0 || c.stray != "" }
+
 // Waiting reports whether a line keeps the program from settling.
 func (c Commands) Waiting() bool { return len(c.Lines) > 0 && !c.waived }
 
 // Prompted reports whether that line was typed at a prompt.
 func (c Commands) Prompted() bool { return c.Waiting() && c.prompted }
+
+// AtShell reports whether that is the prompt of a shell, a REPL or a device, and no question.
+func (c Commands) AtShell() bool { return c.prompted && (Shell(beforeCursor(c.from)) || !At(c.from)) }
 
 // Prompts reports whether any line has been typed at a prompt.
 func (c Commands) Prompts() bool { return c.known != nil }
@@ -100,13 +114,13 @@ func (c Commands) Judge(s *vt.Screen, foreground int, newcomer bool) Return {
 		}
 	}
 	switch prompt := c.promptIn(row); {
-	case c.echoes(row, prompt):
+	case c.echoes(row, prompt), c.Unmoved(s):
 		return Away
 	case s.Alt && !c.from.Alt:
 		return Likely
-	case c.begun > c.ahead && s.Modes.Paste && At(s), s.Shell.Commands > c.from.Shell.Commands+c.ahead:
+	case c.begun > c.ahead && s.Modes.Paste && At(s) && (c.stray == "" || c.begun > 1), s.Shell.Commands > c.from.Shell.Commands+c.ahead:
 		return Back
-	case c.begun > 0 && s.Modes.Paste && At(s): // it may be about to take a line that was typed ahead, unless a command has
+	case c.begun > 0 && s.Modes.Paste && At(s) && c.stray == "": // it may be about to take a line that was typed ahead, unless a command has
 		return Likely
 	case prompt != "" && c.ahead > 0 && !c.caughtUp(s, prompt):
 		return Away
@@ -120,6 +134,27 @@ func (c Commands) Judge(s *vt.Screen, foreground int, newcomer bool) Return {
 		return Likely
 	}
 	return Away
+}
+
+// Unmoved reports whether the prompt that had the last Enter is still where it was, and has not been drawn
+// again. Whatever has come since, such as a status bar or a log line, is then no sign that the Enter was read.
+func (c Commands) Unmoved(s *vt.Screen) bool {
+	if !c.prompted {
+		return false
+	}
+	was, row := c.entered, aboveLogLines(s)
+	same := c.inEnteredRow(s) && s.BeforeCursor() == was.BeforeCursor() && s.Line(row-1) == was.Line(row-1) && At(s)
+	if row < s.Cursor.Row {
+		same = s.Line(row) == was.Line(aboveLogLines(was))
+	}
+	return same && !hasFreshText(s.Crop(vt.Region{Row: row, Rows: 1}))
+}
+
+// Refused reports whether that prompt is a question, which may turn an answer down and leave its row alone.
+func (c Commands) Refused(s *vt.Screen) bool { return c.Unmoved(s) && !c.AtShell() }
+
+func (c Commands) inEnteredRow(s *vt.Screen) bool {
+	return s.Alt == c.entered.Alt && s.Cursor.Row == c.entered.Cursor.Row
 }
 
 // promptIn returns the start of a row if that is a known prompt, or differs from one only in its middle.
@@ -153,8 +188,7 @@ func (c Commands) echoes(row, prompt string) bool {
 // caughtUp reports whether each line that was typed ahead has had its prompt. A shell
 // without a line editor shows one and goes straight on to the next line.
 func (c Commands) caughtUp(s *vt.Screen, prompt string) bool {
-	flat := s.Flatten(vt.Region{})
-	text := string(flat.Text[:max(flat.Cursor, 0)])
+	text := textAbove(s)
 	at := max(strings.LastIndex(text, c.Lines[len(c.Lines)-1]+"\n"), 0)
 	before := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
 	return asks(before) || strings.Count(text[at:], prompt) > c.ahead

@@ -124,3 +124,9 @@ func pane(s *vt.Screen) (r vt.Region) {
 	}
 	return r
 }
+
+// textAbove returns the text of the cursor's pane up to the cursor.
+func textAbove(s *vt.Screen) string {
+	flat := s.Flatten(pane(s))
+	return string(flat.Text[:max(flat.Cursor, 0)])
+}

@@ -58,7 +58,7 @@ func (n *News) Echo(flat *vt.Flat, start, end int) bool {
 // a line that was typed ahead, or at no prompt. That prompt may be a new one, as when it tells the time.
 func (c Commands) typedAhead(before, text string) bool {
 	ahead := c.Lines
-	if c.prompted {
+	if c.prompted && c.stray == "" {
 		ahead = ahead[1:]
 	}
 	return slices.ContainsFunc(ahead, func(line string) bool {

@@ -29,6 +29,9 @@ var kinds = [...][]string{
 		"docker", "podman", "kubectl", "tmux", "screen", "zellij", "sudo", "script"},
 }
 
+// LogsIn reports whether a carrier starts a new session, whose shell prompts before it reads.
+func LogsIn(name string) bool { return name == "ssh" || name == "dbclient" }
+
 // KindOf takes the name of a process, such as "vim.basic" or "tmux: client".
 func KindOf(name string) Kind {
 	name = strings.TrimPrefix(name, "-")

@@ -99,7 +99,7 @@ func TestReturnFromALine(t *testing.T) {
 	} {
 		var commands prompt.Commands
 		s := screens(c.before, c.after)
-		commands.Submit("make", s[0], 1, true)
+		commands.Submit("make", s[0], s[0], 1, true)
 		commands.Output(crlf(c.after))
 		if got := commands.Judge(s[1], 1, false); got != c.want {
 			t.Errorf("%s: got %d, want %d", c.name, got, c.want)
@@ -111,8 +111,8 @@ func TestEachLineTypedAheadNeedsItsPrompt(t *testing.T) {
 	sorts(t, func(after string) bool {
 		var commands prompt.Commands
 		s := screens("me$ ", "one\n", after)
-		commands.Submit("one", s[0], 1, true)
-		commands.Submit("two", s[1], 1, true)
+		commands.Submit("one", s[0], s[0], 1, true)
+		commands.Submit("two", s[1], s[1], 1, true)
 		return commands.Judge(s[2], 1, false) == prompt.Back
 	}, []string{"two\nme$ me$ ", "two\nme$ two\nme$ "}, []string{"two\n", "two\nme$ ", "two\nme$ two"})
 }
@@ -250,7 +250,7 @@ func TestATitleThatHoldsTheLineIsItsEcho(t *testing.T) {
 	sorts(t, func(after string) bool {
 		s := screens(alt+"\n\nme$ ", "make all\n", after)
 		news := prompt.News{Before: prompt.Moment{Screen: s[1]}, Now: prompt.Moment{Screen: s[2]}, EchoSeen: true}
-		news.Commands.Submit("make all", s[0], 1, true)
+		news.Commands.Submit("make all", s[0], s[0], 1, true)
 		flat := s[2].Flatten(vt.Region{})
 		at := strings.LastIndex(string(flat.Text), "make")
 		return news.Echo(flat, at, at+len("make"))
@@ -261,8 +261,8 @@ func TestALineTypedAheadIsAnEchoAfterAnyPrompt(t *testing.T) {
 	sorts(t, func(after string) bool {
 		s := screens("[9:00] $ ", "sleep 1\necho DONE\n", after)
 		news := prompt.News{Before: prompt.Moment{Screen: s[1]}, Now: prompt.Moment{Screen: s[2]}, EchoSeen: true}
-		news.Commands.Submit("sleep 1", s[0], 1, true)
-		news.Commands.Submit("echo DONE", s[1], 1, true)
+		news.Commands.Submit("sleep 1", s[0], s[0], 1, true)
+		news.Commands.Submit("echo DONE", s[1], s[1], 1, true)
 		flat := s[2].Flatten(vt.Region{})
 		at := strings.LastIndex(string(flat.Text), "DONE")
 		return news.Echo(flat, at, at+len("DONE"))

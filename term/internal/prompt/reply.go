@@ -81,11 +81,10 @@ func lastMatch(text string, prompt match.Pattern) (last match.Found, ok bool) {
 // ScreenReply is Reply within a multiplexer, whose output is a painting of its screen. It takes the rows of the
 // cursor's pane between the line's echo and the prompt, and returns false if that echo is out of sight.
 func (l *Leads) ScreenReply(s *vt.Screen, from *vt.Screen, line string, prompt match.Pattern) (string, bool) {
-	flat := s.Flatten(pane(s))
-	rows := strings.Split(string(flat.Text[:max(flat.Cursor, 0)]), "\n")
+	rows := strings.Split(textAbove(s), "\n")
 	above := l.rowsAbove(rows, s.Cursor.Row < s.Rows-2, prompt)
-	flat = from.Flatten(pane(from))
-	echo := squeeze(string(flat.Text[bytes.LastIndexByte(flat.Text[:max(flat.Cursor, 0)], '\n')+1:max(flat.Cursor, 0)]) + line)
+	typedAt := textAbove(from)
+	echo := squeeze(typedAt[strings.LastIndexByte(typedAt, '\n')+1:] + line)
 	for first := range slices.Backward(rows[:len(rows)-1]) {
 		shown := ""
 		for last := first; last < len(rows)-1 && strings.HasPrefix(echo, shown); last++ {

@@ -56,9 +56,13 @@ func (in *Input) wanted(o Observation, now time.Time) bool {
 	switch {
 	case o.Unread+o.Inner.Unread > 0:
 		return false
+	case !t.Typed && t.Answered() && o.loggingIn() && now.Sub(t.Last) < timing.Silence && !prompt.At(o.Screen) && !prompt.FullScreen(o.Screen):
+		return false // a shell may take a while between the banner and its first prompt
 	case settled && (t.Typed || t.Answered() || !o.Unseen()):
 		in.promptless = in.promptless && o.Commands.Waiting()
 		return true
+	case o.Unseen() && t.flowing(now) && !prompt.At(o.Screen):
+		return false // on a slow line the program is this far behind, and its next output is no answer to a key
 	case t.Escaped && !o.Reader().Canonical && t.Horizon(now) == timing.EscapeHorizon:
 		// What follows too soon on Escape is taken for one sequence with it. A program that has drawn and stopped has made up its mind.
 		waited := now.Sub(t.InputAt) - t.RoundTrip
@@ -105,6 +109,8 @@ func (in *Input) unseenWants(o Observation, now time.Time) bool {
 		return now.Sub(in.raw) >= timing.Silence
 	case !t.Typed:
 		return prompt.At(o.Screen) || waited >= timing.Silence && prompt.FullScreen(o.Screen)
+	case o.Commands.Lingers(o.Screen):
+		return waited >= timing.Horizon+t.noAnswer()
 	case back == prompt.Back && prompt.At(o.Screen) && t.answeredFromAfar(now) && !o.EchoDue:
 		in.promptless = false
 		return true

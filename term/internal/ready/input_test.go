@@ -37,6 +37,8 @@ func TestInput(t *testing.T) {
 		{"a game that polls", every(20, 0, 900, spins).then(story{0: {sleepsRaw, timer(20 * ms)}}), 200},
 
 		{"ssh, at the first prompt", story{0: {ssh}, 100: {shows("Welcome\r\n")}, 250: {shows("me$ ")}}, 250},
+		{"ssh, after a slow profile", story{0: {ssh}, 100: {shows("Welcome\r\n")}, 900: {shows("me$ ")}}, 900},
+		{"ssh, with only a banner", story{0: {ssh}, 100: {shows("Welcome\r\n")}}, 1100},
 		{"ssh, with nothing shown", story{0: {ssh}}, 1000},
 		{"a key after a key's answer", far(300, editor).then(story{0: {types("x")}, 4: {shows("x")}}), 4},
 		{"a key after a key without one", far(300, editor).then(story{0: {types("x")}}), 10},
@@ -45,6 +47,10 @@ func TestInput(t *testing.T) {
 		{"after Escape without", far(8, editor).then(story{0: {types("\x1b")}}), 558},
 		{"after a command, at its prompt", command(8, "ls").then(story{100: {shows("me$ ")}}), 100},
 		{"after a command that may be reading", command(8, "cat"), 208},
+		{"not in a short pause of an editor that is saving", saving.then(story{100: {shows("\x1b[?1049lme$ ")}}), 100},
+		{"once a slow line has caught up", far(8, editor).then(every(5, -100, 400, shows("~"))).then(story{-50: {types("x")}}), 425},
+		{"or that is an animation", far(8, editor).then(every(5, -100, 4000, shows("~"))).then(story{-50: {types("x")}}), 900},
+		{"not between a line editor's mode and its prompt", story{-900: {ssh, named("socat")}, 0: {shows("\x1b[?2004h")}, 100: {shows("me$ ")}}, 100},
 		{"not while it writes", command(8, "make").then(every(100, 100, 1000, shows("cc\r\n"))), 1200},
 
 		{"a closed program that answers the knock", story{0: {closedSleeps}, 900: {closedReads}}, 900},

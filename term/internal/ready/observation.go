@@ -58,6 +58,11 @@ func (o Observation) Carried() bool {
 	return o.Unseen() && (o.Threads == 0 || prompt.KindOf(o.Name) == prompt.ACarrier)
 }
 
+// loggingIn reports whether that has started a session of its own, in which no line has been typed at a prompt.
+func (o Observation) loggingIn() bool {
+	return o.Unseen() && prompt.LogsIn(o.Name) && !o.Commands.Prompts()
+}
+
 // Return judges whether the program has come back from the lines that were typed.
 func (o Observation) Return(now time.Time) prompt.Return {
 	switch {
@@ -65,6 +70,8 @@ func (o Observation) Return(now time.Time) prompt.Return {
 		return prompt.Back
 	case !o.Unseen(), o.EchoDue, o.Traffic.Entered && !o.Traffic.answeredFromAfar(now):
 		return prompt.Away
+	case o.Commands.Refused(o.Screen) && now.Sub(o.Traffic.InputAt) >= timing.Silence+o.Traffic.noAnswer():
+		return prompt.Likely
 	}
 	return o.Commands.Judge(o.Screen, o.Foreground, !o.Canonical && !o.Carried())
 }
@@ -81,6 +88,16 @@ func (o Observation) EchoLost(now time.Time) bool {
 // Returned reports whether the program is back for good, and not just between two lines that were typed ahead.
 func (o Observation) Returned(now time.Time) bool {
 	return (o.Waiting() || o.Calm() && now.Sub(o.Traffic.Last) >= o.pause()) && o.Return(now) == prompt.Back
+}
+
+// FollowCommands brings the look's Commands up to date with what it shows.
+func (o *Observation) FollowCommands(now time.Time) {
+	if o.Commands.Adopt(o.Screen); o.AsksAgain(now) {
+		o.Commands.Rest(o.Screen, o.loggingIn())
+	}
+	if len(o.Commands.Lines) > 0 && o.Returned(now) {
+		o.Commands.End(prompt.Back)
+	}
 }
 
 // AsksAgain reports whether a program out of sight has answered the last input, and stopped at what may be a prompt.

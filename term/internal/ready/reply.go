@@ -19,7 +19,7 @@ type Ask struct {
 func (a *Ask) prompts(o Observation, now time.Time) bool {
 	flat := o.Screen.Flatten(vt.Region{})
 	_, there := a.Prompt.Find(flat.Text, prompt.AtCursor(flat))
-	return there && (!o.Unseen() || !o.Traffic.Typed || !o.EchoDue && o.Traffic.answeredFromAfar(now))
+	return there && (!o.Unseen() || !o.Traffic.Typed || !o.EchoDue && o.Traffic.answeredFromAfar(now) && (!o.Commands.Unmoved(o.Screen) || o.Return(now) != prompt.Away))
 }
 
 // MayBegin reports whether all earlier lines are over, so that the next prompt will be this line's.
@@ -31,17 +31,17 @@ func (a *Ask) MayBegin(o Observation, now time.Time) bool {
 		return true
 	case !o.Traffic.Typed:
 		return a.prompts(o, now) || prompt.At(o.Screen) && settled || !o.Traffic.Answered() && now.Sub(o.Traffic.Last) >= timing.Silence
-	case o.Commands.Ahead():
+	case o.Commands.Ahead(), o.Commands.Overtook(o.Screen):
 		return o.Returned(now) || settled
 	}
 	if a.prompts(o, now) || o.Commands.Prompted() && o.Return(now) == prompt.Back {
 		return true
 	}
-	// A peer that has never prompted may have nothing to say. Any other may be on its way back to a prompt.
+	// A peer that has never prompted may have nothing to say. Any other, or a login, may be on its way to a prompt.
 	if !o.Commands.Prompts() {
-		return settled || now.Sub(o.Traffic.Last) >= o.Traffic.noAnswer()
+		return settled || now.Sub(o.Traffic.Last) >= o.Traffic.noAnswer() && (!o.loggingIn() || !o.Commands.Waiting())
 	}
-	return settled && (o.Commands.Prompted() || prompt.At(o.Screen))
+	return settled && (o.Commands.Prompted() || prompt.At(o.Screen) && !o.Commands.Lingers(o.Screen))
 }
 
 // Whole is for a reply that has held the prompt. last says that nothing has followed the latest match.
@@ -58,8 +58,13 @@ func (a *Ask) Whole(o Observation, last bool, now time.Time) bool {
 		return settled && o.Return(now) == prompt.Back
 	case !o.Unseen():
 		return o.Waiting()
-	case o.Screen.Alt && o.Return(now) == prompt.Away:
-		return false
 	}
-	return o.Calm() && (o.Commands.Editing() && o.Return(now) == prompt.Back || now.Sub(o.Traffic.Last) >= o.pause())
+	back := o.Return(now)
+	switch {
+	case back == prompt.Away && o.Screen.Alt:
+		return false
+	case back == prompt.Likely && o.Commands.AtShell(): // a prompt that is new may be a part of the reply, at which the link has stalled
+		return settled
+	}
+	return o.Calm() && (o.Commands.Editing() && back == prompt.Back || now.Sub(o.Traffic.Last) >= o.pause())
 }

@@ -109,7 +109,7 @@ func unseenWindow(o Observation, now time.Time) (window time.Duration, possible 
 		return timing.Quiet, waited >= t.noAnswer()
 	case o.Outside && !o.Carried(): // a program of its own may be waiting for a server
 		return timing.Quiet, true
-	case t.Escaped, !t.Typed, !t.Entered && t.animated(), t.Entered && (back != prompt.Back || !prompt.At(o.Screen)):
+	case t.Escaped, !t.Typed, !t.Entered && t.animated(), t.Entered && (back != prompt.Back || !prompt.At(o.Screen) || o.Commands.Lingers(o.Screen)):
 		return timing.Quiet, true
 	}
 	return o.pause(), true
@@ -141,7 +141,8 @@ func (s *Settle) followTimer(o Observation, now time.Time) {
 	s.longest = max(s.longest, o.Timer)
 }
 
-// follow restarts the clocks when the screen has changed or there has been input.
+// follow restarts the clocks when the screen has changed or there has been input. Out of
+// sight a new mode counts too, since a program sets that just before it draws.
 func (s *Settle) follow(o Observation, now time.Time) {
 	previous := s.screen
 	s.screen = o.Screen
@@ -153,7 +154,7 @@ func (s *Settle) follow(o Observation, now time.Time) {
 		s.Changes = (*vt.Screen).ChangedRows
 	}
 	rows := s.Changes(previous, o.Screen)
-	if len(rows) == 0 && s.input == o.Traffic.Input {
+	if len(rows) == 0 && s.input == o.Traffic.Input && (previous.Modes == o.Screen.Modes || !o.Unseen()) {
 		return
 	}
 	if len(rows) > 0 {

@@ -76,6 +76,22 @@ func TestSettleOnStillness(t *testing.T) {
 	})
 }
 
+func TestSettleNeedsALinesOwnPrompt(t *testing.T) {
+	const paste, noPaste = "\x1b[?2004h", "\x1b[?2004l"
+	enterAt := func(prompt string) story { return far(8, prompt).then(story{0: {types("\r")}, 8: {statusBar}}) }
+	check(t, settles(ready.Settle{}, ready.Quiet), []row{
+		{"not the one that it was typed at", enterAt("me$ "), never},
+		{"unless that is drawn again", enterAt("me$ ").then(story{500: {shows("\rme$ ")}}), 500},
+		{"nor that with a log line after it", far(8, "R1# ").then(story{0: {types("\r")}, 8: {shows("\r\n[ 4.2] link up\r\n")}}), never},
+		{"a question that refuses its answer", enterAt("Name? "), 1216},
+		{"not the first of a login", login.then(story{900: {shows("me$ ")}, 3000: {shows("done\r\nme$ ")}}), 3027},
+		{"nor that of a line editor", login.then(story{900: {shows(paste + "me$ ")}, 1500: {shows("make\r\n" + noPaste + "cc\r\n")}, 3000: {shows(paste + "me$ ")}}), 3027},
+		{"after a banner", login.then(story{-2000: {shows("Welcome\r\n")}, 900: {shows("me$ make\r\ncc\r\n")}, 3000: {shows("me$ ")}}), 3027},
+		{"after an editor that was still leaving", saving.then(story{
+			20: {types("make"), types("\r")}, 100: {shows("\x1b[?1049lme$ make\r\ncc\r\n")}, 3000: {shows("me$ ")}}), 3026},
+	})
+}
+
 func TestSettleBesideATimer(t *testing.T) {
 	ticker := func(period int) story {
 		return story{0: {reads, timer(time.Duration(period) * ms), types("a")}}.then(every(period, period, 5000, wakes))

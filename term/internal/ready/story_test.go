@@ -88,9 +88,7 @@ func (s story) play(agrees decider) (int, ready.Observation) {
 		if w.Screen = w.emu.Screen(); at < 0 {
 			continue
 		}
-		if len(w.Commands.Lines) > 0 && w.Returned(w.now) {
-			w.Commands.End(prompt.Back)
-		}
+		w.FollowCommands(w.now)
 		if agrees(w.Observation, w.now) {
 			return at, w.Observation
 		}
@@ -114,7 +112,7 @@ func types(input string) func(*world) {
 		before := prompt.Moment{Screen: w.emu.Screen()}
 		w.emu.Mark()
 		if line, submitted := w.Draft.Add([]byte(input), before); submitted {
-			w.Commands.Submit(line, w.Draft.Answered.Screen, w.Foreground, w.Carried())
+			w.Commands.Submit(line, w.Draft.Answered.Screen, before.Screen, w.Foreground, w.Carried())
 		}
 		w.Traffic.Send([]byte(input), w.Line, w.now)
 	}
@@ -164,3 +162,14 @@ func command(roundTrip int, line string) story {
 }
 
 const editor = "\x1b[?1049hsome text\r\n~\r\n~\x1b[H"
+
+// login is ssh, with a line typed before it has shown anything. The kernel over there echoes it.
+var login = story{-3000: {ssh}, -20: {types("make")}, -10: {shows("make")}, 0: {types("\r")}, 10: {shows("\r\n")}}
+
+// saving is an editor behind ssh that was started at a prompt, and has been told at 0 to save and quit.
+var saving = far(8, "me$ ").then(story{
+	-5000: {types("vi"), types("\r")}, -4992: {shows("vi\r\n" + editor)}, -4000: {func(w *world) { w.Commands.End(prompt.Likely) }},
+	-100: {types(":wq")}, -92: {shows("\x1b[8H:wq")}, 0: {types("\r")}, 8: {shows("\r\"notes\" ")}})
+
+// statusBar is what a multiplexer may draw at any time.
+var statusBar = shows("\x1b7\x1b[8H[0] 0:bash\x1b8")

@@ -30,6 +30,11 @@ type Traffic struct {
 
 	heard   time.Time // the last read
 	resumed int       // how often the output has gone on by itself after a pause, since it was last quiet
+	flow    time.Time // when the output began that has gone on by itself without a pause, or zero
+	run     time.Time // when the output since the last pause or input began
+
+	// Late is set if the first output of all did not follow an input at once, so that the peer may not have been listening.
+	Late bool
 }
 
 // Start returns the traffic of a new terminal.
@@ -71,17 +76,35 @@ func (t *Traffic) Receive(now time.Time) {
 	case t.RoundTrip == 0:
 		t.RoundTrip = min(2*now.Sub(t.InputAt)+1, timing.LongestTrip/2)
 	}
-	if gap := now.Sub(t.heard); gap >= timing.Quiet {
+	gap := now.Sub(t.heard)
+	if gap >= timing.Quiet {
 		t.resumed = 0
 	} else if gap >= timing.Pause && t.Answered() {
 		t.resumed++
 	}
+	switch {
+	case gap >= timing.Pause:
+		t.run, t.flow = now, time.Time{}
+	case !t.Answered():
+		t.run = now
+	case t.flow.IsZero() && now.Sub(t.run) >= timing.Pause:
+		t.flow = t.run
+	}
+	t.Late = t.Late || t.Silent() && now.Sub(t.InputAt) >= timing.FirstAnswer
 	t.Count++
 	t.Last, t.heard = now, now
 }
 
 // animated reports whether the program draws of its own accord, so that neither output nor a pause after it shows an answer.
 func (t Traffic) animated() bool { return t.resumed >= 2 }
+
+// flowing reports whether output is still coming of its own accord, and has not lasted so long that it is an animation.
+func (t Traffic) flowing(now time.Time) bool {
+	return now.Sub(t.flow) < timing.Silence && now.Sub(t.heard) < timing.Pause
+}
+
+// Silent reports whether there has been no output at all.
+func (t Traffic) Silent() bool { return t.heard.IsZero() }
 
 // Answered reports whether there has been output since the last input.
 func (t Traffic) Answered() bool { return t.Count > t.Input }

@@ -110,11 +110,6 @@ func (t *Typist) Echoes(from *vt.Screen, o Observation) (echoes bool, unknown ti
 	return false, o.Traffic.noAnswer()
 }
 
-// LoggingIn reports whether a carrier such as ssh has shown nothing yet, so that its peer may not have begun to read.
-func LoggingIn(o Observation) bool {
-	return o.Traffic.heard.IsZero() && prompt.KindOf(o.Name) == prompt.ACarrier
-}
-
 // Learn notes whether such text was echoed.
 func (t *Typist) Learn(from *vt.Screen, echoed bool) {
 	const most = 64

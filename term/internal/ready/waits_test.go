@@ -36,6 +36,9 @@ func TestAskBegins(t *testing.T) {
 		{"at the first prompt", story{0: {ssh}, 400: {shows("me$ ")}}, 400},
 		{"for a peer that says nothing", story{0: {ssh}}, 1000},
 		{"after the last command", command(8, "sleep 2").then(story{2000: {shows("me$ ")}}), 2000},
+		{"not at what an editor writes while it saves", saving.then(story{900: {shows("\x1b[?1049lme$ ")}}), 900},
+		{"not at the first prompt of a login that a line overtook", login.then(story{900: {shows("me$ ")}, 3000: {shows("done\r\nme$ ")}}), 3027},
+		{"not at a question that has yet to read its answer", far(8, "\x1b[?1049hUser? ").then(story{0: {types("\r")}, 8: {statusBar}, 900: {shows("\r\nme$ ")}}), 900},
 		{"not while that runs", command(8, "sleep 9"), never},
 		{"after the lines that were typed ahead too", command(8, "sleep 1").then(story{
 			0: {types("sleep 2"), types("\r")}, 9: {shows("sleep 2\r\n")}, 1000: {shows("me$ ")}, 3000: {shows("me$ ")}}), 3026},
@@ -51,6 +54,7 @@ func TestReplyIsWhole(t *testing.T) {
 		{"after a pause at a remote prompt", command(8, "ls").then(story{50: {shows("me$ ")}}), 76},
 		{"at once if a line editor has begun", command(8, "ls").then(story{50: {shows("\x1b[?2004hme$ ")}}), 50},
 		{"not at a prompt within the reply", command(8, "ls").then(story{50: {shows("5$ ")}, 60: {shows("each\r\n")}, 900: {shows("me$ ")}}), 926},
+		{"nor at one where the link stalls", command(8, "ls").then(story{50: {shows("5$ ")}, 200: {shows("each\r\nme$ ")}}), 226},
 	})
 }
 
