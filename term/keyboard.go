@@ -9,7 +9,6 @@ import (
 
 	"github.com/skhost/skhost/term/internal/echo"
 	"github.com/skhost/skhost/term/internal/probe"
-	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/internal/ready"
 	"github.com/skhost/skhost/term/internal/turn"
 	"github.com/skhost/skhost/term/key"
@@ -116,26 +115,12 @@ func (t *Terminal) noteInput(action string, data []byte, seen ready.Observation)
 	}
 	defer t.mu.Unlock()
 	t.mark()
-	if len(data) > 0 {
-		t.followLine(data, seen)
+	answered := t.traffic.Answered() && !t.echoes.Due()
+	if len(data) > 0 && t.commands.Follow(&t.draft, data, t.before, answered, seen.Foreground, seen.Carried()) {
+		t.echoes.Submit()
 	}
 	t.traffic.Send(data, seen.Reader(), time.Now())
 	return nil
-}
-
-// followLine notes the start of a line, and its Enter.
-func (t *Terminal) followLine(data []byte, seen ready.Observation) {
-	if t.draft.From.Screen == nil && t.commands.Waiting() && t.traffic.Answered() && !t.echoes.Due() {
-		if back := t.commands.Judge(t.before.Screen, 0, false); back != prompt.Away {
-			t.commands.End(back)
-		}
-	}
-	if line, submitted := t.draft.Add(data, t.before); submitted {
-		t.commands.Submit(line, t.draft.Answered.Screen, t.before.Screen, seen.Foreground, seen.Carried())
-		t.echoes.Submit()
-	} else if t.draft.From.Screen == nil {
-		t.commands.Interrupt()
-	}
 }
 
 // put writes input for a program that has just been looked at.

@@ -139,11 +139,14 @@ func (s session) logTrafficOnFailure() {
 	var events []string
 	began := time.Now()
 	_, stop := s.Listen(func(e term.Event) {
+		if e.Kind == term.EventNote { // a dialogue begins
+			events = events[max(len(events)-10, 0):]
+		}
 		events = append(events, fmt.Sprintf("%8.1f ms %s %s %q %s", e.Time.Sub(began).Seconds()*1000, e.Kind, e.Action, e.Text+string(e.Data), e.State))
 	})
 	s.t.Cleanup(func() {
 		if stop(); s.t.Failed() {
-			s.t.Logf("the last traffic:\n%s\nwhich left:\n%s", strings.Join(events[max(len(events)-80, 0):], "\n"), text(s.Screen()))
+			s.t.Logf("the last traffic:\n%s\nwhich left:\n%s", strings.Join(events, "\n"), text(s.Screen()))
 		}
 	})
 }
@@ -222,6 +225,23 @@ var dialogues = []struct {
 		s.key("ctrl+c")
 		equal(s.t, s.ask("echo $?"), "130")
 	}},
+	{"a line after a key that quits", func(s session) {
+		s.line("vim --clean")
+		s.wait("IMproved")
+		s.typ("ZZ")
+		s.line("sleep 1; echo FOURTH")
+		s.hasRow(s.wait("FOURTH").Screen, "FOURTH")
+	}},
+	{"a line after a key that answers", func(s session) {
+		s.line(`clear; stty -icanon; printf 'Go o''n? '; dd bs=1 count=1 >/dev/null 2>&1; stty sane; echo`)
+		s.wait("Go on?")
+		s.typ("y")
+		s.wait("me$")
+		s.Discard()
+		s.line("sleep 0.5; echo SIXTH")
+		s.expect("SIXTH")
+		s.hasRow(s.Screen(), "SIXTH")
+	}},
 	{"an edit", func(s session) {
 		s.line("vim --clean notes")
 		s.wait("[New]")
@@ -232,6 +252,13 @@ var dialogues = []struct {
 		s.key("escape", "k", "0", "d", "w")
 		s.line(":wq")
 		equal(s.t, s.ask("cat notes"), "there\nsecond")
+	}},
+	{"a line after an editor that is slow to leave", func(s session) {
+		s.line("vim --clean notes -c 'au VimLeave * sleep 50m'")
+		s.wait("2L")
+		s.line(":q")
+		s.line("sleep 1; echo FIFTH")
+		s.hasRow(s.wait("FIFTH").Screen, "FIFTH")
 	}},
 }
 

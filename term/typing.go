@@ -18,7 +18,7 @@ func (in *input) lines(text string, pace Pace) error {
 	}
 	for line := range strings.Lines(newlines(text)) {
 		line, enter := strings.CutSuffix(line, "\n")
-		if err := in.await(); err != nil {
+		if err := in.awaitFor(ready.Input{Text: enter && line != "" || len(line) > 1, Line: enter}); err != nil {
 			return err
 		}
 		if err := in.line(line, enter, pace, true); err != nil {
@@ -118,7 +118,12 @@ func (in *input) drewSince(e *echo.Line) bool {
 
 // expectEcho adds text to the line whose echo is looked for. The caller sets keyboard.draft again if the line stays open.
 func (in *input) expectEcho(text string, enter bool) (e *echo.Line) {
-	in.filter(func() { e = in.echoes.Type(in.keyboard.draft, text, enter, in.seen, !in.keyboard.Unasked()) })
+	in.filter(func() {
+		if in.draft.Spent(in.now()) {
+			in.echoes.Abandon(in.keyboard.draft, time.Now())
+		}
+		e = in.echoes.Type(in.keyboard.draft, text, enter, in.seen, !in.keyboard.Unasked())
+	})
 	in.keyboard.draft = nil
 	return e
 }

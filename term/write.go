@@ -81,7 +81,7 @@ func (t *Terminal) writeReplies() {
 		t.mu.Lock()
 		more = err == nil && len(t.replies) > 0
 		t.replying = more
-		t.traffic.Count++ // a look that began before the write must not count as calm
+		t.traffic.Reply(time.Now())
 		t.mu.Unlock()
 	}
 }

@@ -31,6 +31,8 @@ const (
 	FirstAnswer = 500 * time.Millisecond
 	// Standing is how long old text must stay in a program that takes input and never settles. It outlasts the Horizon.
 	Standing = 400 * time.Millisecond
+	// Backlog is how long output that does not stop may be a slow line catching up: four screens at 9,600 baud.
+	Backlog = 8 * time.Second
 	// LongestTrip bounds the round trip that is learnt, since an answer that holds work looks like a slow link.
 	LongestTrip = 2 * time.Second
 	// RelayHorizon is the Horizon of a relay's server. It covers the pause before a redraw, and none of its clocks.

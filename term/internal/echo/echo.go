@@ -95,6 +95,11 @@ func (f *Filter) Type(draft *Line, text string, enter bool, o ready.Observation,
 		return nil
 	}
 	e := draft
+	if e != nil && e.onScreen && o.Idle() && f.Begun(e) {
+		if whole, _ := e.shownBy(o.Screen, o.Screen.BeforeCursor()); !whole { // the program has taken those keys as commands
+			f.Abandon(e, o.Traffic.Last)
+		}
+	}
 	if !slices.Contains(f.pending, e) {
 		e = &Line{from: f.Stream.End(), start: f.Stream.End()}
 		if wanted && !o.Canonical || o.Relayed {

@@ -34,9 +34,36 @@ type Commands struct {
 	begun      int        // how many lines an editor has begun since
 	entered    *vt.Screen // at the last Enter
 	stray      string     // see stray.go
+	returned   bool       // a prompt has come back since the line that is being typed began
 }
 
 const mostLines, mostPrompts = 64, 8
+
+// Follow notes input that goes at a moment, which adds to the draft. answered is set if the screen has had time to show
+// the last input. It reports whether that submits a line.
+func (c *Commands) Follow(d *Draft, data []byte, now Moment, answered bool, foreground int, carried bool) bool {
+	if d.Spent(now) {
+		*d = Draft{Answered: d.From}
+	}
+	if d.From.Screen == nil {
+		if answered && c.Waiting() {
+			if back := c.Judge(now.Screen, 0, false); back != Away {
+				c.End(back)
+			}
+		}
+		c.returned = false
+	}
+	line, submitted := d.Add(data, now)
+	if submitted {
+		c.Submit(line, d.Answered.Screen, now.Screen, foreground, carried)
+		if carried && len(c.Lines) == 0 {
+			c.stray = d.Plain
+		}
+	} else if d.From.Screen == nil {
+		c.Interrupt()
+	}
+	return submitted
+}
 
 // Submit notes a line that began on the screen from, and whose Enter is being sent on the screen now.
 // Behind a carrier, text that is typed at no prompt is a command too.
@@ -45,15 +72,15 @@ func (c *Commands) Submit(text string, from, now *vt.Screen, foreground int, car
 		c.Lines, c.ahead = append(slices.Clip(c.Lines[max(len(c.Lines)-mostLines, 0):]), text), c.ahead+1
 		return
 	}
-	earlier, prompt := c.Lines, beforeCursor(from)
+	earlier, prompt, returned := c.Lines, beforeCursor(from), c.returned
 	*c = Commands{known: c.known, from: from, entered: now, foreground: foreground, prompted: At(from)}
 	switch {
+	case !c.prompted && returned && carried:
+		c.Lines, c.prompted, c.from = []string{text}, true, now
 	case c.prompted:
 		c.Lines, c.known = []string{text}, with(c.known, prompt)
-	case carried && text != "":
-		if c.stray = text; !FullScreen(from) {
-			c.Lines = append(slices.Clip(earlier[max(len(earlier)-mostLines, 0):]), text)
-		}
+	case carried && text != "" && !FullScreen(from):
+		c.Lines, c.stray = append(slices.Clip(earlier[max(len(earlier)-mostLines, 0):]), text), text
 	}
 }
 
@@ -97,7 +124,7 @@ func (c Commands) Editing() bool { return c.begun > 0 && c.ahead == 0 }
 // End notes how surely the lines are over.
 func (c *Commands) End(r Return) {
 	if c.waived = true; r == Back {
-		*c = Commands{known: c.known}
+		*c = Commands{known: c.known, returned: c.prompted}
 	}
 }
 

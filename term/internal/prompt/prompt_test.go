@@ -117,6 +117,17 @@ func TestEachLineTypedAheadNeedsItsPrompt(t *testing.T) {
 	}, []string{"two\nme$ me$ ", "two\nme$ two\nme$ "}, []string{"two\n", "two\nme$ ", "two\nme$ two"})
 }
 
+func TestKeysThatLeadToANewPromptAreNoPartOfItsLine(t *testing.T) {
+	sorts(t, func(story string) bool {
+		parts := strings.Split(story, "|") // the screen, the keys, and what they drew
+		s := screens(parts[0], parts[2])
+		var draft prompt.Draft
+		draft.Add([]byte(parts[1]), prompt.Moment{Screen: s[0]})
+		return draft.Spent(prompt.Moment{Screen: s[1]})
+	}, []string{"Go on? |y|y\nme$ ", "Menu> |2|\nName: ", "> |n|next\n> ", alt + ":|q|\x1b[?1049lme$ "},
+		[]string{"me$ |ls|", "me$ |echo > f|echo > ", "Code: |12|\rCode: ", "|Note: x|Note: ", "|a > |me$ a > ", "Go on? |y|y\nworking"})
+}
+
 func TestDraft(t *testing.T) {
 	for inputs, want := range map[string]string{
 		"ls|\r": "ls", "l|s\r": "ls", "\x1b[200~ls\x1b[201~|\r": "ls", "no|\x15|ls|\r": "ls", "no|\x03|ls|\r": "ls", "one\r|two\r": "two",

@@ -15,24 +15,36 @@ func (c *Commands) Adopt(s *vt.Screen) {
 	if c.stray == "" {
 		return
 	}
-	lines := c.Lines
+	lines, now, before := c.Lines, textAbove(s), textAbove(c.from)
 	if len(lines) == 0 {
+		if TextBelow(s) || inserting(s) { // the full-screen program is still there
+			return
+		}
 		lines = []string{c.stray}
 	}
-	now, before := textAbove(s), textAbove(c.from)
 	for i, line := range slices.Backward(lines) {
-		line = strings.TrimRight(line, " ")
 		for row := range strings.Lines(now) {
 			row = strings.TrimRight(row, " \n")
-			prompt, drawn := strings.CutSuffix(row, line)
-			// In a full-screen program any text may stand before it.
-			prompts := drawn && line != "" && (slices.Contains(c.known, prompt) || len(c.Lines) > 0 && Shell(prompt))
-			if prompts && strings.Count(now, row) > strings.Count(before, row) {
-				*c = Commands{Lines: lines[i:], known: with(c.known, prompt), prompted: true, ahead: len(lines) - 1 - i, from: s, entered: c.entered, foreground: c.foreground}
+			if prompt := c.promptBefore(row, strings.TrimRight(line, " ")); prompt != "" && strings.Count(now, row) > strings.Count(before, row) {
+				lines = append([]string{row[len(prompt):]}, lines[i+1:]...)
+				*c = Commands{Lines: lines, known: with(c.known, prompt), prompted: true, ahead: len(lines) - 1, from: s, entered: c.entered, foreground: c.foreground}
 				return
 			}
 		}
 	}
+}
+
+// promptBefore returns the prompt after which a row has a line, or "". The line's first keys may have been for the program that has left.
+func (c Commands) promptBefore(row, line string) string {
+	if prompt, drawn := strings.CutSuffix(row, line); drawn && line != "" && len(c.Lines) > 0 && Shell(prompt) {
+		return prompt
+	}
+	for _, prompt := range c.known {
+		if rest, prompts := strings.CutPrefix(row, prompt); prompts && rest != "" && strings.HasSuffix(line, rest) && !strings.HasSuffix(line, row) {
+			return prompt
+		}
+	}
+	return ""
 }
 
 // Overtook reports whether a shell's prompt has come after a stray line, which it may not have read yet.

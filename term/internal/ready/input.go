@@ -5,6 +5,7 @@ import (
 
 	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/timing"
+	"github.com/skhost/skhost/term/vt"
 )
 
 // An Input decides when one input may go. If its deadline passes the input goes as
@@ -14,6 +15,8 @@ type Input struct {
 	Deadline time.Time
 	// Chord is set for a key that is no text. A relay may have a use for it, whatever its program is doing.
 	Chord bool
+	// Text is set for the start of more than a key, and Line if Enter will follow. The input before may have ended the program.
+	Text, Line bool
 
 	began   time.Time
 	settle  Settle
@@ -22,6 +25,8 @@ type Input struct {
 	lines   bool      // in canonical mode
 	sleeper int       // the thread that seems to poll, and since when
 	slept   time.Time
+	cursor  vt.Cursor // and since when it has been there
+	moved   time.Time
 }
 
 // Step reports whether the input may go now.
@@ -58,11 +63,11 @@ func (in *Input) wanted(o Observation, now time.Time) bool {
 		return false
 	case !t.Typed && t.Answered() && o.loggingIn() && now.Sub(t.Last) < timing.Silence && !prompt.At(o.Screen) && !prompt.FullScreen(o.Screen):
 		return false // a shell may take a while between the banner and its first prompt
+	case in.Text && (in.Line || t.Entered) && o.mayBeLeaving() && !in.caughtUp(o, now):
+		return false
 	case settled && (t.Typed || t.Answered() || !o.Unseen()):
 		in.promptless = in.promptless && o.Commands.Waiting()
 		return true
-	case o.Unseen() && t.flowing(now) && !prompt.At(o.Screen):
-		return false // on a slow line the program is this far behind, and its next output is no answer to a key
 	case t.Escaped && !o.Reader().Canonical && t.Horizon(now) == timing.EscapeHorizon:
 		// What follows too soon on Escape is taken for one sequence with it. A program that has drawn and stopped has made up its mind.
 		waited := now.Sub(t.InputAt) - t.RoundTrip
@@ -85,6 +90,19 @@ func (in *Input) wanted(o Observation, now time.Time) bool {
 	return o.Timed == in.poller
 }
 
+// caughtUp reports whether all that the program had to say to the last input has come, even over a slow line.
+// Output that goes on is an animation if it leaves the cursor in one place, or lasts too long for anything else.
+func (in *Input) caughtUp(o Observation, now time.Time) bool {
+	t, waited := o.Traffic, now.Sub(o.Traffic.InputAt)
+	if in.moved.IsZero() || in.cursor != o.Screen.Cursor {
+		in.cursor, in.moved = o.Screen.Cursor, t.Last
+	}
+	if now.Sub(in.moved) >= timing.Quiet && !t.replying(now) {
+		return t.answeredFromAfar(now) || waited >= t.noAnswer()
+	}
+	return waited >= timing.Horizon+t.noAnswer() && t.Answered() && t.Last.Sub(t.run) >= timing.Backlog
+}
+
 // unseenWants judges a program that takes input whether or not it wants any. A line
 // that overtakes its prompt is echoed twice, or flushed.
 func (in *Input) unseenWants(o Observation, now time.Time) bool {
@@ -100,6 +118,8 @@ func (in *Input) unseenWants(o Observation, now time.Time) bool {
 		return true
 	case !t.Entered && !o.Outside && !o.Carried():
 		return true
+	case !t.Entered && in.Text && !o.Draft.AtShell():
+		return t.answeredGivenPause(now) && still >= o.pause() || waited >= t.noAnswer()
 	case !t.Entered:
 		return t.Answered() || still >= timing.KeyGap
 	case !t.Typed && (!t.Answered() || !o.Carried() && !prompt.At(o.Screen)):
@@ -109,8 +129,6 @@ func (in *Input) unseenWants(o Observation, now time.Time) bool {
 		return now.Sub(in.raw) >= timing.Silence
 	case !t.Typed:
 		return prompt.At(o.Screen) || waited >= timing.Silence && prompt.FullScreen(o.Screen)
-	case o.Commands.Lingers(o.Screen):
-		return waited >= timing.Horizon+t.noAnswer()
 	case back == prompt.Back && prompt.At(o.Screen) && t.answeredFromAfar(now) && !o.EchoDue:
 		in.promptless = false
 		return true

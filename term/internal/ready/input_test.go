@@ -47,9 +47,6 @@ func TestInput(t *testing.T) {
 		{"after Escape without", far(8, editor).then(story{0: {types("\x1b")}}), 558},
 		{"after a command, at its prompt", command(8, "ls").then(story{100: {shows("me$ ")}}), 100},
 		{"after a command that may be reading", command(8, "cat"), 208},
-		{"not in a short pause of an editor that is saving", saving.then(story{100: {shows("\x1b[?1049lme$ ")}}), 100},
-		{"once a slow line has caught up", far(8, editor).then(every(5, -100, 400, shows("~"))).then(story{-50: {types("x")}}), 425},
-		{"or that is an animation", far(8, editor).then(every(5, -100, 4000, shows("~"))).then(story{-50: {types("x")}}), 900},
 		{"not between a line editor's mode and its prompt", story{-900: {ssh, named("socat")}, 0: {shows("\x1b[?2004h")}, 100: {shows("me$ ")}}, 100},
 		{"not while it writes", command(8, "make").then(every(100, 100, 1000, shows("cc\r\n"))), 1200},
 
@@ -60,6 +57,23 @@ func TestInput(t *testing.T) {
 	check(t, input(true, false), []row{
 		{"a chord, for a command that is starting", command(8, "vim"), 1008},
 		{"a chord that a relay may want", story{0: {is(probe.Evidence{Relayed: true, RelayReading: true}, raw)}}, 1000},
+	})
+	check(t, func() decider {
+		return (&ready.Input{Typist: new(ready.Typist), Deadline: zero.Add(4000 * ms), Text: true}).Step
+	}, []row{
+		{"text, once the last key has had its effect", far(300, editor).then(story{0: {types("q")}, 4: {shows("x")}, 300: {shows("\x1b[?1049lme$ ")}}), 363},
+		{"or has had none", far(8, editor).then(story{0: {types("g")}}), 216},
+		{"more text at a shell", far(8, "me$ ").then(story{0: {types("ls")}, 8: {shows("ls")}}), 8},
+	})
+	check(t, func() decider {
+		return (&ready.Input{Typist: new(ready.Typist), Deadline: zero.Add(4000 * ms), Text: true, Line: true}).Step
+	}, []row{
+		{"a line, not in a short pause of an editor that is saving", saving.then(story{100: {shows("\x1b[?1049lme$ ")}}), 100},
+		{"nor after a key that may quit", far(8, editor).then(story{0: {types("q")}, 8: {shows("\x1b[?25l")}}), 208},
+		{"once a slow line has caught up", far(8, editor).then(every(5, -100, 2000, shows("~"))).then(story{-50: {types("x")}}), 2200},
+		{"or that is an animation", far(8, editor).then(every(80, -400, 4000, spins)).then(story{0: {types("x")}}), 200},
+		{"or has lasted too long for anything else", far(8, editor).then(every(20, -7000, 4000, shows("~"))).then(story{0: {types("x")}}), 1000},
+		{"after a line that was text", far(8, editor).then(story{-100: {types("ione")}, -92: {shows("one\x1b[K")}, 0: {types("\r")}, 8: {shows("\r\n")}}), 34},
 	})
 	check(t, input(false, true), []row{{"more type-ahead does not wait again", story{0: {sleeps}}, 0}})
 }

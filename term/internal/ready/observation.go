@@ -3,6 +3,7 @@
 package ready
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/skhost/skhost/term/internal/probe"
@@ -61,6 +62,15 @@ func (o Observation) Carried() bool {
 // loggingIn reports whether that has started a session of its own, in which no line has been typed at a prompt.
 func (o Observation) loggingIn() bool {
 	return o.Unseen() && prompt.LogsIn(o.Name) && !o.Commands.Prompts()
+}
+
+// mayBeLeaving reports whether the last input may have ended a full-screen program behind a carrier. Text that
+// has been drawn where it was typed did not.
+func (o Observation) mayBeLeaving() bool {
+	t, s := o.Traffic, o.Screen
+	from := cmp.Or(o.Draft.From.Screen, o.Draft.Answered.Screen)
+	left := from != nil && prompt.FullScreen(from) && !prompt.At(s)
+	return o.Carried() && t.Typed && !t.Escaped && (left || prompt.FullScreen(s) || o.Commands.Lingers(s)) && !o.Draft.Shown(s)
 }
 
 // Return judges whether the program has come back from the lines that were typed.

@@ -63,8 +63,8 @@ func (a *Ask) Whole(o Observation, last bool, now time.Time) bool {
 	switch {
 	case back == prompt.Away && o.Screen.Alt:
 		return false
-	case back == prompt.Likely && o.Commands.AtShell(): // a prompt that is new may be a part of the reply, at which the link has stalled
-		return settled
+	case back != prompt.Back && o.Commands.AtShell(): // a prompt that is new may be a part of the reply, at which the link has stalled
+		return o.Calm() && now.Sub(o.Traffic.Last) >= timing.Quiet
 	}
 	return o.Calm() && (o.Commands.Editing() && back == prompt.Back || now.Sub(o.Traffic.Last) >= o.pause())
 }

@@ -99,7 +99,7 @@ func unseenWindow(o Observation, now time.Time) (window time.Duration, possible 
 	t, back := o.Traffic, o.Return(now)
 	waited, answered := now.Sub(t.InputAt), t.answeredGivenPause(now)
 	switch {
-	case o.Commands.Waiting() && back == prompt.Away:
+	case o.Commands.Waiting() && back == prompt.Away, o.Carried() && t.replying(now) && !prompt.At(o.Screen):
 		return 0, false
 	case o.Reader().Canonical && !o.Reading: // it did not answer the knock
 		return timing.Quiet, prompt.At(o.Screen)

@@ -87,6 +87,14 @@ func TestSettleNeedsALinesOwnPrompt(t *testing.T) {
 		{"not the first of a login", login.then(story{900: {shows("me$ ")}, 3000: {shows("done\r\nme$ ")}}), 3027},
 		{"nor that of a line editor", login.then(story{900: {shows(paste + "me$ ")}, 1500: {shows("make\r\n" + noPaste + "cc\r\n")}, 3000: {shows(paste + "me$ ")}}), 3027},
 		{"after a banner", login.then(story{-2000: {shows("Welcome\r\n")}, 900: {shows("me$ make\r\ncc\r\n")}, 3000: {shows("me$ ")}}), 3027},
+		{"after what a program makes of the answer to its query", command(300, "vi").then(story{
+			400: {shows(editor), func(w *world) { w.Traffic.Reply(w.now) }}, 700: {shows("more")}}), 900},
+		{"after a key that quit", command(8, "top").then(story{
+			-2000: {types("\r")}, -1992: {shows("\r\n" + editor)}, -1000: {types("q")}, -992: {shows("\x1b[?1049lme$ ")},
+			-100: {types("make")}, -92: {shows("make")}, 3000: {shows("me$ ")}}), 3026},
+		{"after a prompt that came in the middle of the line", command(8, "sleep 1").then(story{
+			-2000: {types("\r")}, -1992: {shows("\r\n\x1b[?25l")}, -1000: {types("ma")}, -900: {shows("\x1b[?25hme$ ma")},
+			-100: {types("ke")}, -92: {shows("ke")}, 50: {shows("cc\r\n")}, 3000: {shows("me$ ")}}), 3026},
 		{"after an editor that was still leaving", saving.then(story{
 			20: {types("make"), types("\r")}, 100: {shows("\x1b[?1049lme$ make\r\ncc\r\n")}, 3000: {shows("me$ ")}}), 3026},
 	})

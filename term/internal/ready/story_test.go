@@ -111,9 +111,7 @@ func types(input string) func(*world) {
 	return func(w *world) {
 		before := prompt.Moment{Screen: w.emu.Screen()}
 		w.emu.Mark()
-		if line, submitted := w.Draft.Add([]byte(input), before); submitted {
-			w.Commands.Submit(line, w.Draft.Answered.Screen, before.Screen, w.Foreground, w.Carried())
-		}
+		w.Commands.Follow(&w.Draft, []byte(input), before, w.Traffic.Answered() && !w.EchoDue, w.Foreground, w.Carried())
 		w.Traffic.Send([]byte(input), w.Line, w.now)
 	}
 }

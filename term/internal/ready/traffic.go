@@ -30,8 +30,8 @@ type Traffic struct {
 
 	heard   time.Time // the last read
 	resumed int       // how often the output has gone on by itself after a pause, since it was last quiet
-	flow    time.Time // when the output began that has gone on by itself without a pause, or zero
-	run     time.Time // when the output since the last pause or input began
+	run     time.Time // when the output since then began
+	replied time.Time // the last answer to a query
 
 	// Late is set if the first output of all did not follow an input at once, so that the peer may not have been listening.
 	Late bool
@@ -76,32 +76,29 @@ func (t *Traffic) Receive(now time.Time) {
 	case t.RoundTrip == 0:
 		t.RoundTrip = min(2*now.Sub(t.InputAt)+1, timing.LongestTrip/2)
 	}
-	gap := now.Sub(t.heard)
-	if gap >= timing.Quiet {
-		t.resumed = 0
+	if gap := now.Sub(t.heard); gap >= timing.Quiet {
+		t.resumed, t.run = 0, now
 	} else if gap >= timing.Pause && t.Answered() {
 		t.resumed++
-	}
-	switch {
-	case gap >= timing.Pause:
-		t.run, t.flow = now, time.Time{}
-	case !t.Answered():
-		t.run = now
-	case t.flow.IsZero() && now.Sub(t.run) >= timing.Pause:
-		t.flow = t.run
 	}
 	t.Late = t.Late || t.Silent() && now.Sub(t.InputAt) >= timing.FirstAnswer
 	t.Count++
 	t.Last, t.heard = now, now
 }
 
+// Reply notes that the answer to a query has been written. It counts, so that no look that began before is calm.
+func (t *Traffic) Reply(now time.Time) {
+	t.Count++
+	t.replied = now
+}
+
+// replying reports whether what a distant program makes of that answer may still be on its way.
+func (t Traffic) replying(now time.Time) bool {
+	return t.samples[0] != 0 && now.Sub(t.replied) < t.RoundTrip*5/4+timing.Pause
+}
+
 // animated reports whether the program draws of its own accord, so that neither output nor a pause after it shows an answer.
 func (t Traffic) animated() bool { return t.resumed >= 2 }
-
-// flowing reports whether output is still coming of its own accord, and has not lasted so long that it is an animation.
-func (t Traffic) flowing(now time.Time) bool {
-	return now.Sub(t.flow) < timing.Silence && now.Sub(t.heard) < timing.Pause
-}
 
 // Silent reports whether there has been no output at all.
 func (t Traffic) Silent() bool { return t.heard.IsZero() }
