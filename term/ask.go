@@ -71,7 +71,7 @@ func (a *asking) exchange(line string, last bool) (string, error) {
 	switch s := a.visible(); {
 	case ended:
 		reply = a.output.Final(0)
-	case s.Alt && a.from.Alt && prompt.At(a.from.Screen):
+	case s.Alt && a.from.Alt && (prompt.At(a.from.Screen) || prompt.At(s)):
 		reply, whole = a.leads.ScreenReply(s, a.from.Screen, line, a.prompt)
 	default:
 		reply = a.leads.Reply(a.output, a.prompt)

@@ -184,6 +184,13 @@ var dialogues = []struct {
 		s.line("sleep 0.7")
 		s.line("sleep 0.7; echo THIRD")
 		s.hasRow(s.wait("THIRD").Screen, "THIRD")
+		s.line("sleep 0.5")
+		s.line("sleep 0.5; echo AHEAD")
+		s.expect("AHEAD")
+		s.hasRow(s.Screen(), "AHEAD")
+		s.line("sleep 0.5")
+		s.line("seq 50")
+		equal(s.t, s.ask("echo B"), "B")
 	}},
 	{"a secret goes once", func(s session) {
 		s.line(`clear; stty -echo; printf 'Pass''word: '; read p; stty echo; echo; sleep 0.5; echo "length ${#p}"`)

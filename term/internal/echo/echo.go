@@ -28,6 +28,7 @@ type Filter struct {
 
 	none     bool // the line that is being typed has no echo
 	pending  []*Line
+	again    []*Line   // see again.go
 	line     []byte    // the output since the last LF
 	deadline time.Time // for what is held back
 
@@ -67,6 +68,9 @@ type Line struct {
 	certain bool
 	// prompted is set if it was typed at a prompt that echoes.
 	prompted bool
+	// ahead is set if a line editor may yet draw it after a prompt, which isPrompt knows.
+	ahead    bool
+	isPrompt func(string) bool
 	// doubted is set for a line that may have no echo, and lapses is when that is taken to be so.
 	doubted bool
 	lapses  time.Time
@@ -86,6 +90,9 @@ const (
 // mostLines is how many echoes are looked for at once.
 const mostLines = 64
 
+// longestLine bounds the output that is kept until its line ends.
+const longestLine = 1 << 20
+
 // Type looks for the echo of text that is about to be typed, and that Enter will follow or not.
 // It continues the line of draft, if that is still looked for. It may return nil.
 func (f *Filter) Type(draft *Line, text string, enter bool, o ready.Observation, wanted bool) *Line {
@@ -95,13 +102,11 @@ func (f *Filter) Type(draft *Line, text string, enter bool, o ready.Observation,
 		return nil
 	}
 	e := draft
-	if e != nil && e.onScreen && o.Idle() && f.Begun(e) {
-		if whole, _ := e.shownBy(o.Screen, o.Screen.BeforeCursor()); !whole { // the program has taken those keys as commands
-			f.Abandon(e, o.Traffic.Last)
-		}
+	if e != nil && e.onScreen && f.Begun(e) && e.takenAsKeys(f.Emulator.Screen(), o.Idle()) {
+		f.Abandon(e, o.Traffic.Last)
 	}
 	if !slices.Contains(f.pending, e) {
-		e = &Line{from: f.Stream.End(), start: f.Stream.End()}
+		e = &Line{from: f.Stream.End(), start: f.Stream.End(), ahead: !wanted || o.Unseen(), isPrompt: o.Commands.IsPrompt}
 		if wanted && !o.Canonical || o.Relayed {
 			s := f.Emulator.Screen()
 			e.onScreen, e.drawn, e.certain = true, []byte(squeeze(s.BeforeCursor())), wanted && o.Reading && !o.Unseen() && !o.Relayed
@@ -140,6 +145,9 @@ func (f *Filter) Enter(e *Line, o ready.Observation, now time.Time) {
 	if e.stage, e.prompted = typingEnter, from != nil && prompt.At(from); e.onScreen {
 		f.confirm(e, o)
 	}
+	if e.prompted && (o.Idle() || !o.Commands.Waiting()) {
+		e.ahead, f.again = false, nil
+	}
 	f.hold(true, now)
 }
 
@@ -173,6 +181,11 @@ func (f *Filter) Due() bool { return slices.ContainsFunc(f.pending, (*Line).sent
 // Expire gives up on the echoes that are due if output has been held back for too long. It reports whether it did.
 func (f *Filter) Expire(now time.Time) bool {
 	overdue := f.Stream.Holding() && !now.Before(f.deadline) && !slices.ContainsFunc(f.pending, f.stalled)
+	if overdue && f.begunAgain() > 0 {
+		f.again = nil
+		f.hold(false, now)
+		return true
+	}
 	return overdue && f.drop((*Line).sent, now)
 }
 
@@ -202,13 +215,13 @@ func (f *Filter) Review(o ready.Observation, now time.Time) {
 
 // Reset gives up on every echo.
 func (f *Filter) Reset() {
-	f.pending, f.line = nil, nil
+	f.pending, f.again, f.line = nil, nil, nil
 	f.Stream.Unhold()
 }
 
 // Output takes one read, a line at a time while an echo is due.
 func (f *Filter) Output(p []byte, now time.Time) {
-	for len(p) > 0 && (len(f.pending) > 0 || f.left != "") {
+	for len(p) > 0 && (len(f.pending)+len(f.again) > 0 || f.left != "") {
 		line, ending, rest := f.Stream.CutLine(p)
 		text := bytes.TrimRight(line, "\r")
 		f.feed(text)
@@ -218,7 +231,7 @@ func (f *Filter) Output(p []byte, now time.Time) {
 			}
 		}
 		f.feed(line[len(text):])
-		f.line = append(f.line, line...)
+		f.line = append(f.line[max(len(f.line)-longestLine, 0):], line...)
 		if p = rest; len(ending) > 0 {
 			f.endLine(len(ending))
 			f.feed(ending)
@@ -272,6 +285,8 @@ func (f *Filter) endLine(ending int) {
 			f.mark(e, from, end+ending)
 			f.Emulator.Mark() // nor is an echo fresh text for Wait
 			f.pending = f.pending[i+1:]
+			e.start = end + ending
+			f.expectAgain(e)
 			if f.Seen = len(f.pending) == 0; f.Seen && e.onScreen && !e.certain {
 				s := f.Emulator.Screen()
 				f.left, f.leftAt = s.Line(s.Cursor.Row), end+ending
@@ -283,6 +298,7 @@ func (f *Filter) endLine(ending int) {
 			return
 		}
 	}
+	f.skipAgain(text, textEnd, end+ending)
 }
 
 // parts returns what came of the line before output of the program's own, in order. They may overlap.
@@ -331,7 +347,7 @@ func (e *Line) resume(text []byte, end int) (found bool, from int) {
 // hold gives up on the echoes that will not come, and holds back the output that may yet be one.
 func (f *Filter) hold(midLine bool, now time.Time) {
 	end := f.Stream.End()
-	from := end
+	from := end - f.begunAgain()
 	f.pending = slices.DeleteFunc(f.pending, func(e *Line) bool {
 		// An editor that is still taking the text may leave its cursor anywhere.
 		if e.onScreen && midLine && e.stage >= typingEnter {
@@ -355,7 +371,7 @@ func (f *Filter) hold(midLine bool, now time.Time) {
 		return false
 	})
 	switch {
-	case len(f.pending) == 0:
+	case len(f.pending)+len(f.again) == 0:
 		f.Reset()
 	case from == end:
 		f.Stream.Unhold()

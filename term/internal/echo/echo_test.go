@@ -157,6 +157,27 @@ func TestEchoesOfLinesTypedAhead(t *testing.T) {
 	}
 }
 
+func TestTheSecondCopyOfALineTypedAhead(t *testing.T) {
+	const long = "echo 0123456789 abcdefghij"
+	for _, c := range []struct{ line, after, want string }{
+		{"ls -l", "\nme$ ls -l\na\n", "me$ \na\n"},
+		{"ls -l", "\nR1#ls -l\nR1#ls -l\n", "R1#\nR1#ls -l\n"},
+		{long, "\nme$ " + long[:16] + " \r" + long[16:] + "\na\n", "me$ \na\n"},
+		{"ls -l", "\nls -l\nno such: ls -l\n", "ls -l\nno such: ls -l\n"},
+		{"hello", "\n<me> hello\n", "<me> hello\n"},
+		{"ls -l", "\nme$ ls -la\n", "me$ ls -la\n"},
+	} {
+		for _, size := range []int{1, 1000} {
+			d := begin()
+			d.line(remote, "make", "make", "\n", size)
+			d.reader = d.Stream.Tip()
+			if d.line(remote, c.line, c.line, c.after, size); d.text() != c.want {
+				t.Errorf("%q in reads of %d: got %q, want %q", c.after, size, d.text(), c.want)
+			}
+		}
+	}
+}
+
 func TestHalfAnEchoIsHeldBackForASecond(t *testing.T) {
 	for _, c := range []struct {
 		after time.Duration

@@ -107,6 +107,13 @@ func (e *Line) shownBy(s *vt.Screen, last string) (whole, begun bool) {
 	return whole, begun
 }
 
+// takenAsKeys reports whether a program has answered the text so far with something other than its echo.
+func (e *Line) takenAsKeys(s *vt.Screen, idle bool) bool {
+	before := s.BeforeCursor()
+	whole, begun := e.shownBy(s, before)
+	return !whole && (idle || !begun || len(squeeze(before)) < e.prompt && !s.Wrapped(s.Cursor.Row-1))
+}
+
 // pastPrompt reports whether a row has more in it than the start of the prompt.
 func (e *Line) pastPrompt(row string) bool {
 	return !bytes.HasPrefix(e.drawn[:e.prompt], []byte(squeeze(row)))

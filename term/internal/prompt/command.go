@@ -1,11 +1,11 @@
 package prompt
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/skhost/skhost/term/match"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -32,9 +32,11 @@ type Commands struct {
 	from       *vt.Screen // at the first
 	foreground int        // likewise
 	begun      int        // how many lines an editor has begun since
+	shown      int        // how often the prompt has been written, in just its own bytes, with lines ahead
+	seam       seam
 	entered    *vt.Screen // at the last Enter
 	stray      string     // see stray.go
-	returned   bool       // a prompt has come back since the line that is being typed began
+	returned   bool       // the last line is over, and was typed at a prompt
 }
 
 const mostLines, mostPrompts = 64, 8
@@ -45,13 +47,10 @@ func (c *Commands) Follow(d *Draft, data []byte, now Moment, answered bool, fore
 	if d.Spent(now) {
 		*d = Draft{Answered: d.From}
 	}
-	if d.From.Screen == nil {
-		if answered && c.Waiting() {
-			if back := c.Judge(now.Screen, 0, false); back != Away {
-				c.End(back)
-			}
+	if d.From.Screen == nil && answered && c.Waiting() {
+		if back := c.Judge(now.Screen, 0, false); back != Away {
+			c.End(back)
 		}
-		c.returned = false
 	}
 	line, submitted := d.Add(data, now)
 	if submitted {
@@ -72,10 +71,10 @@ func (c *Commands) Submit(text string, from, now *vt.Screen, foreground int, car
 		c.Lines, c.ahead = append(slices.Clip(c.Lines[max(len(c.Lines)-mostLines, 0):]), text), c.ahead+1
 		return
 	}
-	earlier, prompt, returned := c.Lines, beforeCursor(from), c.returned
+	earlier, prompt, covered := c.Lines, beforeCursor(from), carried && c.Covered(from)
 	*c = Commands{known: c.known, from: from, entered: now, foreground: foreground, prompted: At(from)}
 	switch {
-	case !c.prompted && returned && carried:
+	case !c.prompted && covered:
 		c.Lines, c.prompted, c.from = []string{text}, true, now
 	case c.prompted:
 		c.Lines, c.known = []string{text}, with(c.known, prompt)
@@ -90,15 +89,25 @@ func with(known []string, prompt string) []string {
 	return known[max(len(known)-mostPrompts, 0):]
 }
 
+// Covered reports whether a program out of sight is at its prompt, even if other output has come after that.
+func (c Commands) Covered(s *vt.Screen) bool {
+	return c.returned || s.Modes.Paste && !s.Alt && s.Cursor.Visible
+}
+
 // Output notes a read. Line editors turn bracketed paste on as they begin a line.
 func (c *Commands) Output(p []byte) {
-	if len(c.Lines) > 0 {
-		c.begun += bytes.Count(p, []byte("\x1b[?2004h"))
+	if len(c.Lines) == 0 {
+		return
 	}
+	c.begun += c.seam.count(p, "\x1b[?2004h")
+	if c.ahead > 0 && len(c.known) > 0 {
+		c.shown += c.seam.count(p, c.known[len(c.known)-1])
+	}
+	c.seam.keep(p)
 }
 
 // Interrupt notes a key that ends a command or its input, after which lines and prompts no longer pair up.
-func (c *Commands) Interrupt() { c.ahead, c.begun = 0, 0 }
+func (c *Commands) Interrupt() { c.ahead, c.begun, c.shown = 0, 0, 0 }
 
 // Open reports whether more may yet be learnt of a line.
 func (c Commands) Open() bool { return len(c.Lines) > 0 || c.stray != "" }
@@ -111,6 +120,11 @@ func (c Commands) Prompted() bool { return c.Waiting() && c.prompted }
 
 // AtShell reports whether that is the prompt of a shell, a REPL or a device, and no question.
 func (c Commands) AtShell() bool { return c.prompted && (Shell(beforeCursor(c.from)) || !At(c.from)) }
+
+// TypedAt reports whether a line that is not over was typed at a prompt of this pattern.
+func (c Commands) TypedAt(prompt match.Pattern) bool {
+	return c.prompted && Matches(c.from, prompt)
+}
 
 // Prompts reports whether any line has been typed at a prompt.
 func (c Commands) Prompts() bool { return c.known != nil }
@@ -147,11 +161,14 @@ func (c Commands) Judge(s *vt.Screen, foreground int, newcomer bool) Return {
 		return Likely
 	case c.begun > c.ahead && s.Modes.Paste && At(s) && (c.stray == "" || c.begun > 1), s.Shell.Commands > c.from.Shell.Commands+c.ahead:
 		return Back
-	case c.begun > 0 && s.Modes.Paste && At(s) && c.stray == "": // it may be about to take a line that was typed ahead, unless a command has
+	case c.begun > 0 && s.Modes.Paste && (At(s) || c.ahead == 0) && c.stray == "":
+		return Likely // it may be about to take a line that was typed ahead, or a background job has written after its prompt
+	case prompt != "" && c.ahead > 0:
+		if back := c.caughtUp(s, prompt); back != Back || s.Modes.Paste || !c.from.Modes.Paste {
+			return back
+		}
 		return Likely
-	case prompt != "" && c.ahead > 0 && !c.caughtUp(s, prompt):
-		return Away
-	case prompt != "" && (s.Modes.Paste || !c.from.Modes.Paste):
+	case prompt != "" && (s.Modes.Paste || !c.from.Modes.Paste) && c.stray == "":
 		return Back
 	case prompt != "", asks(row), c.endsAsKnown(row), newcomer && foreground != c.foreground, c.interactive(s):
 		return Likely
@@ -197,6 +214,15 @@ func (c Commands) promptIn(row string) string {
 	return ""
 }
 
+// IsPrompt reports whether a text is a shell's prompt, and not just output that ends as one does, such as "<name> ".
+func (c Commands) IsPrompt(text string) bool {
+	if !Shell(text) {
+		return false
+	}
+	sign, _ := lastSign(text)
+	return c.promptIn(text) == text || sign != '>' && !slices.ContainsFunc(c.known, Shell)
+}
+
 // endsAsKnown reports whether a row ends in the symbol and the space that a known prompt ends in, whatever that symbol is.
 func (c Commands) endsAsKnown(row string) bool {
 	sign, _ := lastSign(row)
@@ -212,13 +238,21 @@ func (c Commands) echoes(row, prompt string) bool {
 	})
 }
 
-// caughtUp reports whether each line that was typed ahead has had its prompt. A shell
+// caughtUp judges whether each line that was typed ahead has had its prompt. A shell
 // without a line editor shows one and goes straight on to the next line.
-func (c Commands) caughtUp(s *vt.Screen, prompt string) bool {
+func (c Commands) caughtUp(s *vt.Screen, prompt string) Return {
 	text := textAbove(s)
-	at := max(strings.LastIndex(text, c.Lines[len(c.Lines)-1]+"\n"), 0)
+	at := strings.LastIndex(text, c.Lines[len(c.Lines)-1]+"\n")
+	scrolledOff := at < 0
+	at = max(at, 0)
 	before := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
-	return asks(before) || strings.Count(text[at:], prompt) > c.ahead
+	switch {
+	case asks(before), strings.Count(text[at:], strings.TrimRight(prompt, " ")) > c.ahead, !s.Alt && c.shown > c.ahead:
+		return Back
+	case scrolledOff && (c.shown == 0 || s.Alt): // its prompts cannot be counted
+		return Likely
+	}
+	return Away
 }
 
 // interactive reports whether a program has taken the screen over without leaving the primary one, or within a multiplexer.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skhost/skhost/term/match"
 	"github.com/skhost/skhost/term/vt"
 )
 
@@ -102,6 +103,13 @@ func TextBelow(s *vt.Screen) bool {
 func hasFreshText(s *vt.Screen) bool {
 	flat := s.Flatten(vt.Region{})
 	return flat.Fresh(0, len(flat.Text))
+}
+
+// Matches reports whether a pattern ends at the cursor.
+func Matches(s *vt.Screen, prompt match.Pattern) bool {
+	flat := s.Flatten(vt.Region{})
+	_, there := prompt.Find(flat.Text, AtCursor(flat))
+	return there
 }
 
 // AtCursor accepts a match that only blanks separate from the cursor.

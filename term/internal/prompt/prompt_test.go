@@ -1,6 +1,7 @@
 package prompt_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,6 +88,7 @@ func TestReturnFromALine(t *testing.T) {
 		{"in another folder", "me:/$ ", "make\nme:/tmp$ ", prompt.Back},
 		{"with a log line after it", "R1# ", "make\nR1# \n[ 4.2] link up\n", prompt.Back},
 		{"a line editor's, whatever it reads", paste + "me$ ", "make\n" + noPaste + paste + "➜  x ", prompt.Back},
+		{"and a background job's words after that", paste + "me$ ", "make\n" + noPaste + paste + "me$ late\n", prompt.Likely},
 		{"its text without the editor", paste + "me$ ", "make\n" + noPaste + "me$ ", prompt.Likely},
 		{"a shell's mark of the end", "me$ ", "make\n\x1b]133;C\a\x1b]133;D;0\a", prompt.Back},
 		{"in another folder, with any symbol", "~ 🚀 ", "make\nsrc 🚀 ", prompt.Likely},
@@ -115,6 +117,29 @@ func TestEachLineTypedAheadNeedsItsPrompt(t *testing.T) {
 		commands.Submit("two", s[1], s[1], 1, true)
 		return commands.Judge(s[2], 1, false) == prompt.Back
 	}, []string{"two\nme$ me$ ", "two\nme$ two\nme$ "}, []string{"two\n", "two\nme$ ", "two\nme$ two"})
+}
+
+func TestPromptsThatHaveScrolledOffAreCountedInReadsOfAnySize(t *testing.T) {
+	flood := strings.Repeat("text\n", 9)
+	for after, want := range map[string]prompt.Return{
+		"two\n" + flood + "me$ ":                      prompt.Away,
+		"two\nme$ " + flood + "me$ ":                  prompt.Back,
+		"two\nme$ \nme$ ":                             prompt.Back,
+		"two\nme\x1b[m$ two\n" + flood + "me\x1b[m$ ": prompt.Likely,
+	} {
+		for _, size := range []int{1, 3, 1000} {
+			var commands prompt.Commands
+			s := screens("me$ ", "one\n", after)
+			commands.Submit("one", s[0], s[0], 1, true)
+			commands.Submit("two", s[1], s[1], 1, true)
+			for read := range slices.Chunk(crlf(after), size) {
+				commands.Output(read)
+			}
+			if got := commands.Judge(s[2], 1, false); got != want {
+				t.Errorf("%q in reads of %d: got %d, want %d", after, size, got, want)
+			}
+		}
+	}
 }
 
 func TestKeysThatLeadToANewPromptAreNoPartOfItsLine(t *testing.T) {

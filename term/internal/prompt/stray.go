@@ -36,7 +36,7 @@ func (c *Commands) Adopt(s *vt.Screen) {
 
 // promptBefore returns the prompt after which a row has a line, or "". The line's first keys may have been for the program that has left.
 func (c Commands) promptBefore(row, line string) string {
-	if prompt, drawn := strings.CutSuffix(row, line); drawn && line != "" && len(c.Lines) > 0 && Shell(prompt) {
+	if prompt, drawn := strings.CutSuffix(row, line); drawn && line != "" && len(c.Lines) > 0 && c.IsPrompt(prompt) {
 		return prompt
 	}
 	for _, prompt := range c.known {

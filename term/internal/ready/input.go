@@ -57,7 +57,8 @@ func (in *Input) wanted(o Observation, now time.Time) bool {
 	if lines := o.Reader().Canonical; o.Reading && (in.reading.IsZero() || lines && !in.lines) {
 		in.reading, in.lines = now, lines
 	}
-	settled := t.Settled == t.Count && o.Calm() || in.settle.Step(o, now) != ""
+	// A quiet window settles a busy program too.
+	settled := t.Settled == t.Count && o.Calm() && (o.Reading || o.Unseen() || o.polling()) || in.settle.Step(o, now) != ""
 	switch {
 	case o.Unread+o.Inner.Unread > 0:
 		return false

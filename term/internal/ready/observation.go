@@ -69,7 +69,7 @@ func (o Observation) loggingIn() bool {
 func (o Observation) mayBeLeaving() bool {
 	t, s := o.Traffic, o.Screen
 	from := cmp.Or(o.Draft.From.Screen, o.Draft.Answered.Screen)
-	left := from != nil && prompt.FullScreen(from) && !prompt.At(s)
+	left := from != nil && !prompt.At(s) && (prompt.FullScreen(from) || !t.Entered && prompt.At(from) && !o.Draft.AtShell())
 	return o.Carried() && t.Typed && !t.Escaped && (left || prompt.FullScreen(s) || o.Commands.Lingers(s)) && !o.Draft.Shown(s)
 }
 

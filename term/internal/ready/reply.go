@@ -6,7 +6,6 @@ import (
 	"github.com/skhost/skhost/term/internal/prompt"
 	"github.com/skhost/skhost/term/match"
 	"github.com/skhost/skhost/term/timing"
-	"github.com/skhost/skhost/term/vt"
 )
 
 // An Ask decides when a line may be typed whose reply is wanted, and when that reply is whole.
@@ -17,9 +16,7 @@ type Ask struct {
 
 // prompts reports whether the prompt is at the cursor, and is not the one at which the last line was typed.
 func (a *Ask) prompts(o Observation, now time.Time) bool {
-	flat := o.Screen.Flatten(vt.Region{})
-	_, there := a.Prompt.Find(flat.Text, prompt.AtCursor(flat))
-	return there && (!o.Unseen() || !o.Traffic.Typed || !o.EchoDue && o.Traffic.answeredFromAfar(now) && (!o.Commands.Unmoved(o.Screen) || o.Return(now) != prompt.Away))
+	return prompt.Matches(o.Screen, a.Prompt) && (!o.Unseen() || !o.Traffic.Typed || !o.EchoDue && o.Traffic.answeredFromAfar(now) && (!o.Commands.Unmoved(o.Screen) || o.Return(now) != prompt.Away))
 }
 
 // MayBegin reports whether all earlier lines are over, so that the next prompt will be this line's.
@@ -27,7 +24,11 @@ func (a *Ask) prompts(o Observation, now time.Time) bool {
 func (a *Ask) MayBegin(o Observation, now time.Time) bool {
 	settled := a.settle.Step(o, now) != ""
 	switch {
-	case !o.Unseen(), o.Traffic.Settled == o.Traffic.Count && !o.Commands.Waiting():
+	case !o.Unseen():
+		return true
+	case o.Commands.TypedAt(a.Prompt) && o.Return(now) == prompt.Away: // whatever a quiet window has said
+		return false
+	case o.Traffic.Settled == o.Traffic.Count && !o.Commands.Waiting():
 		return true
 	case !o.Traffic.Typed:
 		return a.prompts(o, now) || prompt.At(o.Screen) && settled || !o.Traffic.Answered() && now.Sub(o.Traffic.Last) >= timing.Silence
@@ -41,7 +42,10 @@ func (a *Ask) MayBegin(o Observation, now time.Time) bool {
 	if !o.Commands.Prompts() {
 		return settled || now.Sub(o.Traffic.Last) >= o.Traffic.noAnswer() && (!o.loggingIn() || !o.Commands.Waiting())
 	}
-	return settled && (o.Commands.Prompted() || prompt.At(o.Screen) && !o.Commands.Lingers(o.Screen))
+	if prompt.At(o.Screen) {
+		return settled && !o.Commands.Lingers(o.Screen)
+	}
+	return settled && (o.Commands.Prompted() || o.Commands.Covered(o.Screen)) && now.Sub(o.Traffic.Last) >= timing.Quiet
 }
 
 // Whole is for a reply that has held the prompt. last says that nothing has followed the latest match.

@@ -109,7 +109,7 @@ func unseenWindow(o Observation, now time.Time) (window time.Duration, possible 
 		return timing.Quiet, waited >= t.noAnswer()
 	case o.Outside && !o.Carried(): // a program of its own may be waiting for a server
 		return timing.Quiet, true
-	case t.Escaped, !t.Typed, !t.Entered && t.animated(), t.Entered && (back != prompt.Back || !prompt.At(o.Screen) || o.Commands.Lingers(o.Screen)):
+	case t.Escaped, !t.Typed, o.Commands.AtShell() && back == prompt.Away, !t.Entered && t.animated(), t.Entered && (back != prompt.Back || !prompt.At(o.Screen) || o.Commands.Lingers(o.Screen)):
 		return timing.Quiet, true
 	}
 	return o.pause(), true

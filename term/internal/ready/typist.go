@@ -38,6 +38,9 @@ func (t *Typist) Sent(data []byte, line probe.Line) {
 	if line.Foreground != 0 && !line.Canonical {
 		t.column = 0
 	}
+	if bytes.ContainsAny(data, "\x03\x04\x1a\x1c") { // the command that was reading may be over
+		t.promptless = false
+	}
 	t.column = min(t.column, probe.LongestLine)
 	t.queued = t.Ahead && (t.queued || end >= 0 || !line.Canonical)
 }
@@ -103,7 +106,7 @@ func (t *Typist) Echoes(from *vt.Screen, o Observation) (echoes bool, unknown ti
 	case tried && (missed == 0 || missed >= sure):
 		return missed == 0, 0
 	case o.Commands.Prompted(): // a device echoes type-ahead only when it gets to it
-		return !tried && t.echoing, 0
+		return !tried && (t.echoing || len(t.unechoed) == 0), 0
 	case !tried && prompt.Shell(from.BeforeCursor()): // nearly all of those echo
 		return false, timing.Silence + o.Traffic.noAnswer()
 	}
