@@ -107,7 +107,7 @@ func (a *asking) begin(in *input, line string) (err error) {
 	a.mu.Lock()
 	a.from, a.output = frozen(a.visible()), a.unread.Fork()
 	a.leads.Learn(a.from.Screen, a.prompt)
-	a.commands.End(prompt.Back)
+	a.commands.Forget()
 	a.mu.Unlock()
 	in.keyboard.Prompted()
 	a.blind = in.seen.Unseen() && !in.seen.Traffic.Typed && in.seen.Traffic.Silent()

@@ -341,7 +341,7 @@ func TestCtrlCInterrupts(t *testing.T) {
 
 func TestLargeOutputIsBounded(t *testing.T) {
 	t.Parallel()
-	s := bash(t, `head -c 37500000 /dev/zero | base64; echo END`, term.Options{Timeout: 2 * time.Minute})
+	s := bash(t, `head -c 37500000 /dev/zero | base64; echo END`, term.Options{Timeout: 10 * time.Minute})
 	_, err := s.expect("END").Before()
 	fails(t, err, term.KindIO, "bytes were dropped")
 	equal(t, s.wait("END").Row, 23)

@@ -39,7 +39,7 @@ func start(t testing.TB, argv []string, options ...term.Options) session {
 	argv = append([]string{termtest.Need(t, argv[0])}, argv[1:]...)
 	o.Environ = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + o.Dir, "PS1=$ ", "HISTFILE=/dev/null", "TMUX_TMPDIR=" + os.TempDir()}
 	if o.Ready == 0 {
-		o.Ready = 5 * time.Second // the tests share a small machine
+		o.Ready = 20 * time.Second // the tests share a small machine, which may be emulated
 	}
 	o.EndServices = true
 	terminal, err := term.Spawn(argv, o)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/skhost/skhost/term"
 	"github.com/skhost/skhost/term/termtest"
 	"github.com/skhost/skhost/term/termtest/sshtest"
 )
@@ -38,4 +39,19 @@ func TestEchoOfALineThatOvertakesASlowLoginIsNoAnswer(t *testing.T) {
 			talk(t, []string{"socat", "-,raw,echo=0", fmt.Sprint("TCP:127.0.0.1:", server.Port)})
 		})
 	}
+}
+
+func TestAProgramWithoutAPromptThatARemoteShellStarts(t *testing.T) {
+	t.Parallel()
+	s := start(t, sshtest.Start(t).Command("PS1='me$ ' exec dash -i"), patient)
+	s.line("sed -u 's/$/ OK/'")
+	s.settle(term.SettleOptions{Quiet: 300 * ms})
+	for _, word := range []string{"one", "two"} {
+		reply, err := s.Ask(t.Context(), word, term.Text("\n"))
+		s.ok(err)
+		equal(t, reply, word+" OK")
+	}
+	s.line("three")
+	screen, _ := s.settle()
+	s.hasRow(screen, "three OK")
 }

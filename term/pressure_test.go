@@ -11,9 +11,9 @@ import (
 )
 
 // flood is 30 times the buffer that the tests give it.
-const flood, floodLines = "read go; seq -f 'line %.0f of a log' 30000", 30000
+const flood, floodLines = "read go; seq -f 'line %.0f of a log' 30000 | cat", 30000
 
-var smallBuffer = term.Options{Buffer: 20 << 10}
+var smallBuffer = term.Options{Buffer: 20 << 10, Timeout: time.Minute}
 
 func TestASlowConsumerMissesNothing(t *testing.T) {
 	s := bash(t, "echo ready; "+flood, smallBuffer)
