@@ -44,7 +44,8 @@ func TestEchoOfALineThatOvertakesASlowLoginIsNoAnswer(t *testing.T) {
 func TestAProgramWithoutAPromptThatARemoteShellStarts(t *testing.T) {
 	t.Parallel()
 	s := start(t, sshtest.Start(t).Command("PS1='me$ ' exec dash -i"), patient)
-	s.line("sed -u 's/$/ OK/'")
+	s.wait("me$")
+	s.line(`while read word; do echo "$word OK"; done`)
 	s.settle(term.SettleOptions{Quiet: 300 * ms})
 	for _, word := range []string{"one", "two"} {
 		reply, err := s.Ask(t.Context(), word, term.Text("\n"))
