@@ -68,6 +68,7 @@ func (t *Terminal) reply(answers []byte) {
 	if len(answers) == 0 || t.person != nil || t.over() || len(t.replies) > mostReplies {
 		return
 	}
+	t.traffic.Answering(answers, time.Now())
 	t.replies = append(t.replies, answers...)
 	if !t.replying {
 		t.replying = true

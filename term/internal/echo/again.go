@@ -10,59 +10,61 @@ import (
 
 // expectAgain looks for a second copy of a line whose echo has been found.
 func (f *Filter) expectAgain(e *Line) {
-	if e.ahead && len(e.verbatim) > 0 && !f.afterPrompt(e, true) {
+	if e.ahead && len(e.verbatim) > 0 && f.afterPrompt(e, true) < 0 {
 		f.again = append(f.again[max(len(f.again)-mostLines+1, 0):], e)
 	}
 }
 
-// skipAgain runs at the end of a line of output, whose text ends at an offset, and marks it up to another if it is such a copy.
-func (f *Filter) skipAgain(text []byte, textEnd, end int) {
+// skipAgain runs at the end of a line of output, and marks it up to an offset if it is such a copy.
+func (f *Filter) skipAgain(to int) {
 	for i, e := range f.again {
-		if at := e.startIn(text); at >= 0 && f.afterPrompt(e, true) {
-			f.Stream.MarkEcho(max(textEnd-len(text)+at, e.start), end)
+		if from := f.afterPrompt(e, true); from >= 0 {
+			f.Stream.MarkEcho(from, to)
 			f.again = f.again[i+1:]
 			return
 		}
 	}
 }
 
-// begunAgain returns how many bytes at the end of the output may be the start of one.
+// begunAgain returns the offset of what may be the start of one, or the end of the output.
 func (f *Filter) begunAgain() int {
 	for _, e := range f.again {
-		n := e.begunIn(f.line)
-		if at := e.startIn(f.line); at >= 0 {
-			n = len(f.line) - at
-		}
-		if n > 0 && f.afterPrompt(e, false) {
-			return n
+		if from := f.afterPrompt(e, false); from >= 0 {
+			return from
 		}
 	}
-	return 0
+	return f.Stream.End()
 }
 
-// startIn finds a line by its first bytes, since an editor adds its own where it wraps.
-func (e *Line) startIn(text []byte) int {
+// afterPrompt returns the offset at which an editor began to draw a line, if the cursor's
+// row is a prompt and the whole of that line, or its start. Otherwise it returns -1.
+func (f *Filter) afterPrompt(e *Line, whole bool) int {
 	const enough = 16
-	if at := bytes.LastIndex(text, e.verbatim); at >= 0 || len(e.verbatim) <= enough {
-		return at
+	output := f.line
+	word, _, _ := bytes.Cut(e.verbatim[:min(len(e.verbatim), enough)], []byte(" "))
+	if len(word) == 0 || !bytes.Contains(output, word) && (whole || e.begunIn(output) == 0) {
+		return -1
 	}
-	return bytes.Index(text, e.verbatim[:enough])
-}
-
-// afterPrompt reports whether the cursor's row is a prompt and the whole of a line, or its start.
-func (f *Filter) afterPrompt(e *Line, whole bool) bool {
 	s, line := f.Emulator.Screen(), squeeze(string(e.verbatim))
 	row := s.Line(s.Cursor.Row)
-	for above := s.Cursor.Row - 1; above > 0 && (s.Wrapped(above) || s.Cell(above, s.Cols).Text != " "); above-- {
+	for above := s.Cursor.Row - 1; above > 0 && s.Wrapped(above); above-- {
 		row = s.Line(above) + row
 	}
 	for end := range row {
-		if !e.isPrompt(row[:end]) {
+		if row[end] == ' ' || !e.isPrompt(row[:end]) {
 			continue
 		}
-		if typed := squeeze(row[end:]); typed == line || !whole && typed != "" && strings.HasPrefix(line, typed) {
-			return true
+		if typed := squeeze(row[end:]); typed != line && (whole || !strings.HasPrefix(line, typed)) {
+			continue
 		}
+		// Editors put sequences anywhere, so the bytes give only the prompt, if it is plain, or else the first word.
+		at := bytes.Index(output, []byte(row[:end]))
+		if at >= 0 {
+			at += end
+		} else if at = bytes.Index(output, word); at < 0 {
+			at = len(output) - e.begunIn(output)
+		}
+		return max(f.Stream.End()-len(output)+at, e.start)
 	}
-	return false
+	return -1
 }

@@ -181,7 +181,7 @@ func (f *Filter) Due() bool { return slices.ContainsFunc(f.pending, (*Line).sent
 // Expire gives up on the echoes that are due if output has been held back for too long. It reports whether it did.
 func (f *Filter) Expire(now time.Time) bool {
 	overdue := f.Stream.Holding() && !now.Before(f.deadline) && !slices.ContainsFunc(f.pending, f.stalled)
-	if overdue && f.begunAgain() > 0 {
+	if overdue && f.begunAgain() < f.Stream.End() {
 		f.again = nil
 		f.hold(false, now)
 		return true
@@ -252,7 +252,7 @@ func (f *Filter) endLine(ending int) {
 	end := f.Stream.End()
 	text := bytes.TrimRight(f.line, "\r")
 	textEnd := end - (len(f.line) - len(text))
-	f.line = f.line[:0]
+	defer func() { f.line = f.line[:0] }()
 	f.skipHint(end + ending)
 	for i, e := range f.pending {
 		from, found, begun := e.from, false, false
@@ -270,6 +270,11 @@ func (f *Filter) endLine(ending int) {
 		if !found && (!e.certain || e.stage < typingEnter) {
 			found, from = e.resume(text, textEnd)
 			found = found && e.stage >= typingEnter && !f.quotes(e)
+		}
+		if !found && !e.certain && e.stage >= typingEnter { // the prompt may have come after the line was begun
+			if at := f.afterPrompt(e, true); at >= 0 {
+				found, from = true, at
+			}
 		}
 		if e.stage < typingEnter {
 			// Before Enter an LF is a wrap, or ends a line of the program's own, which has to be kept.
@@ -298,7 +303,7 @@ func (f *Filter) endLine(ending int) {
 			return
 		}
 	}
-	f.skipAgain(text, textEnd, end+ending)
+	f.skipAgain(end + ending)
 }
 
 // parts returns what came of the line before output of the program's own, in order. They may overlap.
@@ -347,7 +352,7 @@ func (e *Line) resume(text []byte, end int) (found bool, from int) {
 // hold gives up on the echoes that will not come, and holds back the output that may yet be one.
 func (f *Filter) hold(midLine bool, now time.Time) {
 	end := f.Stream.End()
-	from := end - f.begunAgain()
+	from := f.begunAgain()
 	f.pending = slices.DeleteFunc(f.pending, func(e *Line) bool {
 		// An editor that is still taking the text may leave its cursor anywhere.
 		if e.onScreen && midLine && e.stage >= typingEnter {
@@ -367,6 +372,9 @@ func (f *Filter) hold(midLine bool, now time.Time) {
 			from = min(from, e.from)
 		default:
 			from = min(from, max(e.from, end-e.begunIn(f.line)))
+			if at := f.afterPrompt(e, false); at >= 0 {
+				from = min(from, at)
+			}
 		}
 		return false
 	})

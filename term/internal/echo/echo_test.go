@@ -73,6 +73,7 @@ func TestEchoIsLeftOutAndNothingElse(t *testing.T) {
 		{"scrolled sideways", editor, long, "\r<" + long[12:], "\na\n", "a\n"},
 		{"none from a program that drew nothing", editor, "hi", "", "hi\n", "hi\n"},
 		{"a remote one", remote, "ls", "l", "s\na\n", "a\n"},
+		{"after a prompt that came late, in pieces", remote, "ls -l", "", "\nme$ ls \r\x1b[7C-l\r\x1b[9C\na\n", "\nme$ \na\n"},
 		{"after a log line", remote, "ls", "\n[ 4.2] up\n", "ls\na\n", "\n[ 4.2] up\na\n"},
 		{"cut by a log line", remote, "sync now", "sync[ 4.2] up\n now", "\na\n", "[ 4.2] up\na\n"},
 		{"with a preview below it", remote, "1+1", "1+1\n2\x1b[A\x1b[6G", "\x1b[B\x1b[2K\x1b[A\n2\n", "2\n"},
@@ -164,6 +165,7 @@ func TestTheSecondCopyOfALineTypedAhead(t *testing.T) {
 		{"ls -l", "\nR1#ls -l\nR1#ls -l\n", "R1#\nR1#ls -l\n"},
 		{long, "\nme$ " + long[:16] + " \r" + long[16:] + "\na\n", "me$ \na\n"},
 		{"ls -l", "\nls -l\nno such: ls -l\n", "ls -l\nno such: ls -l\n"},
+		{"ls -l", "\nme$ \x1b[K\r\x1b[4Cls \r\x1b[7C-l\x1b[5Dls -l\r\x1b[9C\na\n", "me$ \na\n"},
 		{"hello", "\n<me> hello\n", "<me> hello\n"},
 		{"ls -l", "\nme$ ls -la\n", "me$ ls -la\n"},
 	} {

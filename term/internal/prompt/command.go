@@ -10,7 +10,9 @@ import (
 // Commands follows the lines that were submitted and are not over. It is a value: a copy
 // stays as it was. The zero value has none.
 type Commands struct {
-	Lines []string // their texts, oldest first; text that is not known is ""
+	Lines []string // their texts, oldest first
+	// edited is set if only the end of some is known.
+	edited bool
 	// waived is set once they no longer keep the program from settling. Their echoes are still no answer.
 	waived bool
 
@@ -42,10 +44,8 @@ func (c *Commands) Follow(d *Draft, data []byte, now Moment, answered bool, fore
 	}
 	line, submitted := d.Add(data, now)
 	if submitted {
-		c.Submit(line, d.Answered.Screen, now.Screen, foreground, carried)
-		if carried && len(c.Lines) == 0 {
-			c.stray = d.Plain
-		}
+		c.Submit(d.Plain, d.Answered.Screen, now.Screen, foreground, carried)
+		c.edited = c.edited || line != d.Plain
 	} else if d.From.Screen == nil {
 		c.Interrupt()
 	}
@@ -66,8 +66,10 @@ func (c *Commands) Submit(text string, from, now *vt.Screen, foreground int, car
 		c.Lines, c.prompted, c.from = []string{text}, true, now
 	case c.prompted:
 		c.Lines, c.known = []string{text}, with(c.known, prompt)
-	case carried && text != "" && !FullScreen(from):
-		c.Lines, c.stray = append(slices.Clip(earlier[max(len(earlier)-mostLines, 0):]), text), text
+	case carried && text != "":
+		if c.stray = text; !FullScreen(from) {
+			c.Lines = append(slices.Clip(earlier[max(len(earlier)-mostLines, 0):]), text)
+		}
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 // multiplexers and editors, so there it must also be at the end of its pane's text.
 func At(s *vt.Screen) bool {
 	row := beforeCursor(s)
-	spaced := strings.HasSuffix(row, " ") && strings.Trim(row, " "+borders) != ""
+	spaced := strings.HasSuffix(row, " ") && strings.Trim(row, " "+borders) != "" && !padded(row)
 	switch {
 	case !s.Alt:
 		return s.Cursor.Visible && (spaced || asks(row))
@@ -52,6 +52,9 @@ func FullScreen(s *vt.Screen) bool { return (s.Alt || !s.Cursor.Visible) && !At(
 
 // Shell reports whether text ends as the prompt of a shell, a REPL or a device does.
 func Shell(text string) bool {
+	if padded(text) {
+		return false
+	}
 	sign, rest := lastSign(text)
 	switch before, _ := utf8.DecodeLastRuneInString(rest); sign {
 	case '%': // and not a percentage
@@ -62,6 +65,9 @@ func Shell(text string) bool {
 	// Oh My Zsh puts its sign first, and Powerline ends in an arrowhead.
 	return strings.ContainsRune("$❯➜λ»\ue0b0", sign) || strings.HasPrefix(strings.TrimLeft(text, borders), "➜ ") && strings.HasSuffix(text, " ")
 }
+
+// padded reports whether text ends in a run of blanks, such as zsh and fish write on their way to a prompt.
+func padded(text string) bool { return strings.HasSuffix(text, "   ") }
 
 // asks reports whether text ends as a prompt or a question does.
 func asks(text string) bool {

@@ -69,7 +69,7 @@ func (d Draft) Spent(now Moment) bool {
 	case samePrompt && (At(d.From.Screen) || strings.HasPrefix(d.Text, typed)):
 		return false
 	}
-	return d.Text == "" || !strings.HasSuffix(row, d.Text)
+	return strings.TrimSpace(d.Text) == "" || !strings.HasSuffix(row, d.Text)
 }
 
 // AtShell reports whether the line began at the prompt of a shell, a REPL or a device.

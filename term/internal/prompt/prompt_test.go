@@ -62,7 +62,7 @@ func TestCursorAtAPrompt(t *testing.T) {
 		[]string{"$ ", "Name: ", "Go on? [y/N]", "(gdb) ", "➜  project ", alt + "me$ " + lastRow("[0] 0:bash"),
 			alt + "R1#", alt + "Username:", alt + "Name: " + lastRow("[0] 0:bash"), alt + hidden + "me$ " + drawnCursor + "\b\b",
 			alt + "➜  project \x1b7\n──────\nanother pane\x1b8", alt + "me$ \x1b7      │a\n          │pane\x1b8"},
-		[]string{"", "$ \n", "working", hidden + "$ ", alt + "name: " + lastRow("-- INSERT --"), alt + "│ ", alt + ":", alt + "(END)", alt + "<p>" + lastRow("-- INSERT --"), alt + "costs $ \x1b7\n~\x1b8"})
+		[]string{"", "$ \n", "working", "#      ", "⏎      ", hidden + "$ ", alt + "name: " + lastRow("-- INSERT --"), alt + "│ ", alt + ":", alt + "(END)", alt + "<p>" + lastRow("-- INSERT --"), alt + "costs $ \x1b7\n~\x1b8"})
 }
 
 func TestKinds(t *testing.T) {
@@ -85,6 +85,7 @@ func TestReturnFromALine(t *testing.T) {
 		{"a step", "me$ ", "make\nLinking... ", prompt.Away},
 		{"progress", "me$ ", "make\n[===>", prompt.Away},
 		{"the prompt", "me$ ", "make\nme$ ", prompt.Back},
+		{"one that had not all come before", "me$", " make\nme$ ", prompt.Back},
 		{"in another folder", "me:/$ ", "make\nme:/tmp$ ", prompt.Back},
 		{"with a log line after it", "R1# ", "make\nR1# \n[ 4.2] link up\n", prompt.Back},
 		{"a line editor's, whatever it reads", paste + "me$ ", "make\n" + noPaste + paste + "➜  x ", prompt.Back},

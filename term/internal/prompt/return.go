@@ -109,8 +109,8 @@ func (c Commands) endsAsKnown(row string) bool {
 // echoes reports whether a row is one of the lines, or the start of one after its prompt.
 func (c Commands) echoes(row, prompt string) bool {
 	typed := row[min(len(prompt), len(row)):]
-	return typed != "" && slices.ContainsFunc(c.Lines, func(line string) bool {
-		return prompt != "" && (line == "" || strings.HasPrefix(line, typed)) || line != "" && typed == line
+	return strings.TrimSpace(typed) != "" && slices.ContainsFunc(c.Lines, func(line string) bool {
+		return prompt != "" && (line == "" || c.edited || strings.HasPrefix(line, typed)) || line != "" && typed == line
 	})
 }
 

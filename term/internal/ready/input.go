@@ -60,7 +60,7 @@ func (in *Input) wanted(o Observation, now time.Time) bool {
 	// A quiet window settles a busy program too.
 	settled := t.Settled == t.Count && o.Calm() && (o.Reading || o.Unseen() || o.polling()) || in.settle.Step(o, now) != ""
 	switch {
-	case o.Unread+o.Inner.Unread > 0:
+	case o.Unread+o.Inner.Unread > 0, o.misreading(now):
 		return false
 	case !t.Typed && t.Answered() && o.loggingIn() && now.Sub(t.Last) < timing.Silence && !prompt.At(o.Screen) && !prompt.FullScreen(o.Screen):
 		return false // a shell may take a while between the banner and its first prompt
@@ -119,7 +119,7 @@ func (in *Input) unseenWants(o Observation, now time.Time) bool {
 		return true
 	case !t.Entered && !o.Outside && !o.Carried():
 		return true
-	case !t.Entered && in.Text && !o.Draft.AtShell():
+	case !t.Entered && in.Text && (!o.Draft.AtShell() || o.Draft.Edited):
 		return t.answeredGivenPause(now) && still >= o.pause() || waited >= t.noAnswer()
 	case !t.Entered:
 		return t.Answered() || still >= timing.KeyGap

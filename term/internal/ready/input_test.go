@@ -22,6 +22,8 @@ func TestInput(t *testing.T) {
 		{"a reader", story{0: {reads}}, 0},
 		{"a slow start", story{0: {computes}, 2500: {reads}}, 2500},
 		{"type-ahead at the deadline", story{0: {sleeps}}, 4000},
+		{"after a report that a shell may take for the start of a key", story{0: {reads, named("busybox"), types("\r"), timer(50 * ms),
+			func(w *world) { w.Traffic.Answering([]byte("\x1b[1;5R"), w.now) }}, 50: {reads}}, 50},
 		{"an exit", story{0: {sleeps}, 70: {exits}}, 70},
 		{"after the last key is read", story{0: {reads, types("a"), unread(1)}, 30: {unread(0)}}, 30},
 		{"a reader with a timer", story{0: {reads, types("a"), timer(250 * ms)}}, 0},
@@ -84,6 +86,7 @@ func TestInterrupt(t *testing.T) {
 		{"a command that has gone to sleep", story{0: {computes, types("\r")}, 20: {sleeps}}, 20},
 		{"one that computes", story{0: {computes, types("\r")}}, 100},
 		{"a remote one", command(8, "sleep 9"), 100},
+		{"after text that a remote shell has yet to read", far(8, "me$ ").then(story{0: {types("ls")}, 8: {shows("ls")}}), 34},
 		{"a remote one that floods", command(8, "yes").then(every(5, 10, 900, shows("y\r\n"))), 308},
 	})
 }

@@ -64,13 +64,24 @@ func (o Observation) loggingIn() bool {
 	return o.Unseen() && prompt.LogsIn(o.Name) && !o.Commands.Prompts()
 }
 
-// mayBeLeaving reports whether the last input may have ended a full-screen program behind a carrier. Text that
-// has been drawn where it was typed did not.
+// mayBeLeaving reports whether the last input may have ended a program behind a carrier, with
+// no line to wait for. Text that has been drawn where it was typed did not.
 func (o Observation) mayBeLeaving() bool {
 	t, s := o.Traffic, o.Screen
-	from := cmp.Or(o.Draft.From.Screen, o.Draft.Answered.Screen)
-	left := from != nil && !prompt.At(s) && (prompt.FullScreen(from) || !t.Entered && prompt.At(from) && !o.Draft.AtShell())
-	return o.Carried() && t.Typed && !t.Escaped && (left || prompt.FullScreen(s) || o.Commands.Lingers(s)) && !o.Draft.Shown(s)
+	switch from := cmp.Or(o.Draft.From.Screen, o.Draft.Answered.Screen); {
+	case !o.Carried(), !t.Typed, t.Escaped, o.Draft.Shown(s):
+		return false
+	case prompt.At(s):
+		return o.Commands.Lingers(s)
+	case prompt.FullScreen(s), from != nil && prompt.FullScreen(from):
+		return true
+	}
+	return o.Commands.Prompts() && !o.Draft.AtShell() && (!t.Entered || len(o.Commands.Lines) == 0)
+}
+
+// misreading reports whether the program may still be taking an answer to its query for the start of a key.
+func (o Observation) misreading(now time.Time) bool {
+	return now.Sub(o.Traffic.misread) < timing.ShortEscape && !o.Idle()
 }
 
 // Return judges whether the program has come back from the lines that were typed.

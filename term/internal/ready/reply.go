@@ -26,6 +26,8 @@ func (a *Ask) MayBegin(o Observation, now time.Time) bool {
 	switch {
 	case !o.Unseen():
 		return true
+	case o.misreading(now):
+		return false
 	case o.Commands.TypedAt(a.Prompt) && o.Return(now) == prompt.Away: // whatever a quiet window has said
 		return false
 	case o.Traffic.Settled == o.Traffic.Count && !o.Commands.Waiting():

@@ -75,6 +75,9 @@ func (s *Settle) Step(o Observation, now time.Time) Grounds {
 		if window, possible = unseenWindow(o, now); !possible {
 			return ""
 		}
+		if now.Sub(o.Traffic.Last) < window { // output that changes nothing is no pause
+			window = timing.Quiet
+		}
 	case o.Relayed && o.Timer > 0 && !o.Traffic.Answered() && o.Traffic.Horizon(now) == timing.EscapeHorizon:
 		return "" // the relay is holding Escape back, and shows only the nearest of its timers
 	case o.Reading && o.Timer == 0 && !o.Polling: // it is closed, so its timers do not show

@@ -31,6 +31,7 @@ type Traffic struct {
 	heard   time.Time // the last read
 	resumed int       // how often the output has gone on by itself after a pause, since it was last quiet
 	run     time.Time // when the output since then began
+	misread time.Time // the last answer that could be taken for the start of a key
 	replied time.Time // the last answer to a query
 
 	// Late is set if the first output of all did not follow an input at once, so that the peer may not have been listening.
@@ -86,10 +87,18 @@ func (t *Traffic) Receive(now time.Time) {
 	t.Last, t.heard = now, now
 }
 
-// Reply notes that the answer to a query has been written. It counts, so that no look that began before is calm.
+// Reply notes that answers to queries have been written. It counts, so that no look that began before is calm.
 func (t *Traffic) Reply(now time.Time) {
 	t.Count++
 	t.replied = now
+}
+
+// Answering takes those answers as they are made. A report of the cursor in the first row begins as a key with a
+// modifier does, so a reader such as BusyBox's waits for more of that, and loses what comes meanwhile.
+func (t *Traffic) Answering(answers []byte, now time.Time) {
+	if bytes.HasPrefix(answers, []byte("\x1b[1;")) && bytes.HasSuffix(answers, []byte("R")) {
+		t.misread = now
+	}
 }
 
 // replying reports whether what a distant program makes of that answer may still be on its way.

@@ -66,6 +66,8 @@ func MayInterrupt(o Observation, now time.Time) bool {
 		return true
 	case t.Entered && o.Unseen(): // only a pause in its output shows that it has started
 		return waited >= timing.HeadStart && now.Sub(t.Last) >= o.pause() || waited >= timing.Horizon+t.RoundTrip
+	case o.Carried(): // it would flush the keys that have not been read
+		return waited >= timing.HeadStart || t.answeredGivenPause(now) && now.Sub(t.Last) >= o.pause()
 	default:
 		return waited >= timing.HeadStart || !o.Running && !o.Moving
 	}
