@@ -51,7 +51,7 @@ func links() []link {
 		{"tmux", local("tmux", "-S", "socket", "-f", "/dev/null", "new")},
 		{"ssh", ssh(0)},
 		{"ssh at 300 ms", ssh(300 * time.Millisecond)},
-		{"serial", over(func(f *os.File) io.ReadWriteCloser { return slowLine{f} })},
+		{"serial", over(slow)},
 		{"uneven", over(uneven)},
 	}
 }
@@ -61,6 +61,8 @@ var patient = term.Options{Timeout: time.Minute, Ready: time.Minute}
 
 // A slowLine carries about 38,400 baud each way, a few bytes at a time.
 type slowLine struct{ *os.File }
+
+func slow(f *os.File) io.ReadWriteCloser { return slowLine{f} }
 
 const byteTime = 260 * time.Microsecond
 
@@ -192,6 +194,15 @@ var dialogues = []struct {
 		s.line("seq 50")
 		equal(s.t, s.ask("echo B"), "B")
 	}},
+	{"a quiet window ends no command", func(s session) {
+		s.line("sleep 1")
+		s.settle(term.SettleOptions{Quiet: 200 * time.Millisecond})
+		equal(s.t, s.ask("echo C"), "C")
+		s.line("sleep 1")
+		s.settle(term.SettleOptions{Quiet: 200 * time.Millisecond})
+		s.line("sleep 0.5; echo LATER")
+		s.hasRow(s.wait("LATER").Screen, "LATER")
+	}},
 	{"a secret goes once", func(s session) {
 		s.line(`clear; stty -echo; printf 'Pass''word: '; read p; stty echo; echo; sleep 0.5; echo "length ${#p}"`)
 		s.ok(s.Secret(s.t.Context(), "hunter2"))
@@ -294,6 +305,26 @@ func TestDialoguesOnEveryLink(t *testing.T) {
 					}
 				})
 			}
+		})
+	}
+}
+
+// zsh and fish write a row of blanks before a prompt, and BusyBox asks where the cursor is after one.
+func TestAPromptThatTakesAWhileToCome(t *testing.T) {
+	t.Parallel()
+	for name, shell := range map[string]string{"zsh": "zsh -f", "busybox": "busybox sh",
+		"fish": `fish --no-config -C 'function fish_prompt; echo -n "me\$ "; end'`} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			termtest.Need(t, name)
+			s := overALine(t, "PS1='me$ ' exec "+shell, slow)
+			s.logTrafficOnFailure()
+			s.line("clear")
+			equal(t, s.ask("echo A; echo B"), "A\nB")
+			s.line(`sh -c 'stty -icanon -echo; echo Press a k""ey; dd bs=1 count=1 >/dev/null 2>&1; stty sane'`)
+			s.wait("a key")
+			s.key("space")
+			equal(t, s.ask("sleep 0.3; echo C"), "C")
 		})
 	}
 }

@@ -60,14 +60,15 @@ func (c *Commands) Submit(text string, from, now *vt.Screen, foreground int, car
 		return
 	}
 	earlier, prompt, covered := c.Lines, beforeCursor(from), carried && c.Covered(from)
+	away := c.prompted && c.Judge(from, foreground, false) == Away // only a quiet window has let it settle
 	*c = Commands{known: c.known, from: from, entered: now, foreground: foreground, prompted: At(from)}
 	switch {
 	case !c.prompted && covered:
 		c.Lines, c.prompted, c.from = []string{text}, true, now
 	case c.prompted:
 		c.Lines, c.known = []string{text}, with(c.known, prompt)
-	case carried && text != "":
-		if c.stray = text; !FullScreen(from) {
+	case (carried || away) && text != "":
+		if c.stray = text; away || !FullScreen(from) {
 			c.Lines = append(slices.Clip(earlier[max(len(earlier)-mostLines, 0):]), text)
 		}
 	}

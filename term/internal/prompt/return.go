@@ -90,13 +90,16 @@ func (c Commands) promptIn(row string) string {
 	return ""
 }
 
+// Knows reports whether the cursor is at a prompt at which a line has been typed.
+func (c Commands) Knows(s *vt.Screen) bool { return c.promptIn(beforeCursor(s)) != "" }
+
 // IsPrompt reports whether a text is a shell's prompt, and not just output that ends as one does, such as "<name> ".
 func (c Commands) IsPrompt(text string) bool {
 	if !Shell(text) {
 		return false
 	}
 	sign, _ := lastSign(text)
-	return c.promptIn(text) == text || sign != '>' && !slices.ContainsFunc(c.known, Shell)
+	return strings.TrimSpace(c.promptIn(text)) == strings.TrimSpace(text) || sign != '>' && !slices.ContainsFunc(c.known, Shell)
 }
 
 // endsAsKnown reports whether a row ends in the symbol and the space that a known prompt ends in, whatever that symbol is.

@@ -7,7 +7,7 @@ import (
 	"github.com/skhost/skhost/term/vt"
 )
 
-// A stray line is one that was typed behind a carrier, at no prompt. Most are for a program that shows
+// A stray line is one that was typed at no prompt, behind a carrier or while a command was away. Most are for a program that shows
 // none. But the prompt may only have been late, as when a login is slow or an editor is leaving.
 
 // Adopt makes a command of a stray line once a line editor has drawn it after a prompt.

@@ -130,7 +130,7 @@ func (in *Input) unseenWants(o Observation, now time.Time) bool {
 		return now.Sub(in.raw) >= timing.Silence
 	case !t.Typed:
 		return prompt.At(o.Screen) || waited >= timing.Silence && prompt.FullScreen(o.Screen)
-	case back == prompt.Back && prompt.At(o.Screen) && t.answeredFromAfar(now) && !o.EchoDue:
+	case back == prompt.Back && prompt.At(o.Screen) && (o.Commands.Waiting() || o.Commands.Knows(o.Screen)) && t.answeredFromAfar(now) && !o.EchoDue:
 		in.promptless = false
 		return true
 	case back != prompt.Away || !o.Commands.Waiting():

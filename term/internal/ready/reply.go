@@ -42,7 +42,7 @@ func (a *Ask) MayBegin(o Observation, now time.Time) bool {
 	}
 	// A peer that has never prompted may have nothing to say. Any other, or a login, may be on its way to a prompt.
 	if !o.Commands.Prompts() {
-		return settled || now.Sub(o.Traffic.Last) >= o.Traffic.noAnswer() && (!o.loggingIn() || !o.Commands.Waiting())
+		return settled && o.Draft.From.Screen == nil || now.Sub(o.Traffic.Last) >= o.Traffic.noAnswer() && (!o.loggingIn() || !o.Commands.Waiting())
 	}
 	if prompt.At(o.Screen) {
 		return settled && !o.Commands.Lingers(o.Screen)

@@ -50,7 +50,7 @@ func (s *Settle) Step(o Observation, now time.Time) Grounds {
 		return Exited
 	case o.Idle():
 		return Idle
-	case s.Quiet > 0 && now.Sub(s.changed) >= s.Quiet && !o.Updating:
+	case s.Quiet > 0 && now.Sub(s.changed) >= s.Quiet && !o.Updating && (!o.Carried() || o.Traffic.couldAnswer(s.Quiet, now)):
 		return Quiet
 	case !o.Calm():
 		s.worked = true

@@ -68,6 +68,7 @@ func TestSettleOnStillness(t *testing.T) {
 		{"not before its echo", command(8, "make").then(story{0: {echoDue(true)}, 20: {shows("me$ ")}, 700: {echoDue(false)}}), 700},
 	})
 	check(t, settles(ready.Settle{Quiet: 500 * ms}, ready.Quiet), []row{
+		{"from when a distant program could have answered", far(900, editor).then(story{0: {types("x")}}), 1400},
 		{"a window counts for a busy program", story{0: {computes}, 100: {shows("x")}}, 600},
 		{"and for a command without a prompt", command(8, "cat"), 500},
 		{"a repaint does not restart it", story{0: {computes, shows("x")}, 100: {shows("\rx")}}, 500},

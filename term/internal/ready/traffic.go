@@ -129,6 +129,11 @@ func (t Traffic) answeredGivenPause(now time.Time) bool {
 	return t.answeredFromAfar(now) || t.Answered() && t.RoundTrip < timing.Pause/10
 }
 
+// couldAnswer reports whether the last input has been answered, or could have been for some time.
+func (t Traffic) couldAnswer(since time.Duration, now time.Time) bool {
+	return t.answeredFromAfar(now) || t.samples[0] == 0 || now.Sub(t.InputAt) >= t.RoundTrip+since
+}
+
 // noAnswer is how long it takes to know that an input gets none.
 func (t Traffic) noAnswer() time.Duration {
 	if t.RoundTrip == 0 { // there has been no output to judge by
