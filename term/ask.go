@@ -108,6 +108,7 @@ func (a *asking) begin(in *input, line string) (err error) {
 	a.from, a.output = frozen(a.visible()), a.unread.Fork()
 	a.leads.Learn(a.from.Screen, a.prompt)
 	a.commands.Forget()
+	in.seen.Commands = a.commands
 	a.mu.Unlock()
 	in.keyboard.Prompted()
 	a.blind = in.seen.Unseen() && !in.seen.Traffic.Typed && in.seen.Traffic.Silent()

@@ -42,6 +42,7 @@ func TestWaitsSeeThroughLocalRelays(t *testing.T) {
 			termtest.Need(t, program)
 			termtest.Must(t, os.WriteFile(filepath.Join(dir, "shell"), []byte("#!/bin/sh\nexec "+shell+"\n"), 0o700))
 			s := bash(t, command, term.Options{Dir: dir, Timeout: 30 * time.Second, Ready: 30 * time.Second})
+			s.logTrafficOnFailure()
 			s.wait("me$")
 			s.line("sleep 1; echo DONE")
 			if screen := s.wait("DONE").Screen; screen.Find(term.MustRegexp(`(^|│)DONE`)) == nil {

@@ -106,7 +106,8 @@ func (f *Filter) Type(draft *Line, text string, enter bool, o ready.Observation,
 		f.Abandon(e, o.Traffic.Last)
 	}
 	if !slices.Contains(f.pending, e) {
-		e = &Line{from: f.Stream.End(), start: f.Stream.End(), ahead: !wanted || o.Unseen(), isPrompt: o.Commands.IsPrompt}
+		e = &Line{from: f.Stream.End(), start: f.Stream.End(), isPrompt: o.Commands.IsPrompt}
+		e.ahead = !wanted || o.Unseen() && (o.Commands.Open() || !o.Commands.Prompts())
 		if wanted && !o.Canonical || o.Relayed {
 			s := f.Emulator.Screen()
 			e.onScreen, e.drawn, e.certain = true, []byte(squeeze(s.BeforeCursor())), wanted && o.Reading && !o.Unseen() && !o.Relayed
@@ -145,8 +146,8 @@ func (f *Filter) Enter(e *Line, o ready.Observation, now time.Time) {
 	if e.stage, e.prompted = typingEnter, from != nil && prompt.At(from); e.onScreen {
 		f.confirm(e, o)
 	}
-	if e.prompted && (o.Idle() || !o.Commands.Waiting()) {
-		e.ahead, f.again = false, nil
+	if o.Idle() || !o.Commands.Waiting() { // the earlier lines are over
+		e.ahead, f.again = e.ahead && !e.prompted, nil
 	}
 	f.hold(true, now)
 }

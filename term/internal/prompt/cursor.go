@@ -16,6 +16,8 @@ func At(s *vt.Screen) bool {
 	row := beforeCursor(s)
 	spaced := strings.HasSuffix(row, " ") && strings.Trim(row, " "+borders) != "" && !padded(row)
 	switch {
+	case marksLineEnd(s):
+		return false
 	case !s.Alt:
 		return s.Cursor.Visible && (spaced || asks(row))
 	case spaced && Shell(row):
@@ -68,6 +70,13 @@ func Shell(text string) bool {
 
 // padded reports whether text ends in a run of blanks, such as zsh and fish write on their way to a prompt.
 func padded(text string) bool { return strings.HasSuffix(text, "   ") }
+
+// marksLineEnd reports whether the last thing before the cursor is the sign with which zsh and fish begin those blanks.
+func marksLineEnd(s *vt.Screen) bool {
+	row := s.BeforeCursor()
+	cell := s.Cell(s.Cursor.Row, s.Cursor.Col-1-(len(row)-len(strings.TrimRight(row, " "))))
+	return cell.Text == "⏎" || (cell.Text == "#" || cell.Text == "%") && cell.Attr&vt.Inverse != 0
+}
 
 // asks reports whether text ends as a prompt or a question does.
 func asks(text string) bool {

@@ -62,7 +62,7 @@ func TestCursorAtAPrompt(t *testing.T) {
 		[]string{"$ ", "Name: ", "Go on? [y/N]", "(gdb) ", "➜  project ", alt + "me$ " + lastRow("[0] 0:bash"),
 			alt + "R1#", alt + "Username:", alt + "Name: " + lastRow("[0] 0:bash"), alt + hidden + "me$ " + drawnCursor + "\b\b",
 			alt + "➜  project \x1b7\n──────\nanother pane\x1b8", alt + "me$ \x1b7      │a\n          │pane\x1b8"},
-		[]string{"", "$ \n", "working", "#      ", "⏎      ", hidden + "$ ", alt + "name: " + lastRow("-- INSERT --"), alt + "│ ", alt + ":", alt + "(END)", alt + "<p>" + lastRow("-- INSERT --"), alt + "costs $ \x1b7\n~\x1b8"})
+		[]string{"", "$ \n", "working", "\x1b[7m#", "⏎ ", "#      ", "⏎      ", hidden + "$ ", alt + "name: " + lastRow("-- INSERT --"), alt + "│ ", alt + ":", alt + "(END)", alt + "<p>" + lastRow("-- INSERT --"), alt + "costs $ \x1b7\n~\x1b8"})
 }
 
 func TestKinds(t *testing.T) {
@@ -122,22 +122,25 @@ func TestEachLineTypedAheadNeedsItsPrompt(t *testing.T) {
 
 func TestPromptsThatHaveScrolledOffAreCountedInReadsOfAnySize(t *testing.T) {
 	flood := strings.Repeat("text\n", 9)
-	for after, want := range map[string]prompt.Return{
-		"two\n" + flood + "me$ ":                      prompt.Away,
-		"two\nme$ " + flood + "me$ ":                  prompt.Back,
-		"two\nme$ \nme$ ":                             prompt.Back,
-		"two\nme\x1b[m$ two\n" + flood + "me\x1b[m$ ": prompt.Likely,
+	for _, c := range []struct {
+		after string
+		want  prompt.Return
+	}{
+		{"two\n" + flood + "me$ ", prompt.Away},
+		{"two\nme$ " + flood + "me$ ", prompt.Back},
+		{"two\nme$ \nx\nme$ ", prompt.Back},
+		{"two\nme\x1b[m$ two\n" + flood + "me\x1b[m$ ", prompt.Likely},
 	} {
 		for _, size := range []int{1, 3, 1000} {
 			var commands prompt.Commands
-			s := screens("me$ ", "one\n", after)
+			s := screens("me$ ", "one\n", c.after)
 			commands.Submit("one", s[0], s[0], 1, true)
 			commands.Submit("two", s[1], s[1], 1, true)
-			for read := range slices.Chunk(crlf(after), size) {
+			for read := range slices.Chunk(crlf(c.after), size) {
 				commands.Output(read)
 			}
-			if got := commands.Judge(s[2], 1, false); got != want {
-				t.Errorf("%q in reads of %d: got %d, want %d", after, size, got, want)
+			if got := commands.Judge(s[2], 1, false); got != c.want {
+				t.Errorf("%q in reads of %d: got %d, want %d", c.after, size, got, c.want)
 			}
 		}
 	}
