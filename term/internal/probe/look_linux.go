@@ -169,8 +169,15 @@ func (w *walk) thread(t thread) {
 	case bytes.HasPrefix(line, []byte("running")):
 		w.run(t)
 	default:
+		reading, masters := w.Reading, len(w.masters)
 		w.peeked = false
 		w.blocked(t, parseCall(line))
+		// A thread seems to wait for a terminal also while it is being woken, and while its poll waits for the kernel's worker.
+		if t.id == t.process.Pid && working(t.process) {
+			w.run(t)
+		} else if t.id != t.process.Pid && (w.Reading != reading || len(w.masters) > masters) {
+			w.stateOnly(t)
+		}
 		// A thread that has woken meanwhile may have reused the memory that held its timeout.
 		if w.peeked && w.turnsOf(t) != turns {
 			w.run(t)
@@ -191,10 +198,12 @@ func (w *walk) run(t thread) {
 
 // stateOnly judges a thread whose system call says nothing: all but an interruptible sleep is work.
 func (w *walk) stateOnly(t thread) {
-	if info, err := proc.Stat(t.id); err != nil || info.State == 'R' || info.State == 'D' {
+	if info, err := proc.Stat(t.id); err != nil || working(info) {
 		w.run(t)
 	}
 }
+
+func working(p proc.Info) bool { return p.State == 'R' || p.State == 'D' }
 
 func (w *walk) timer(t thread, d time.Duration) {
 	if w.Poll == (Poll{t.id, d}) {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/skhost/skhost/term/internal/proc"
 )
 
 // The race is too narrow to meet with a real thread, so a folder stands in for one that sleeps.
@@ -31,6 +33,22 @@ func TestAThreadThatRanWhileItsMemoryWasReadIsRunning(t *testing.T) {
 		w.thread(thread{id: os.Getpid(), dir: dir})
 		if w.Hidden || w.Timer == 0 || w.Running != (schedstat == changing) {
 			t.Errorf("with %s for its turns: %+v", schedstat, w.Evidence)
+		}
+	}
+}
+
+func TestAThreadThatSeemsAsleepButIsNotInterruptibleIsRunning(t *testing.T) {
+	if Closed {
+		t.Skip("the closed grade has only the state")
+	}
+	dir := t.TempDir() + "/"
+	if err := os.WriteFile(dir+"syscall", fmt.Append(nil, unix.SYS_PPOLL), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for state, want := range map[byte]bool{'S': false, 'D': true, 'R': true} {
+		w := walk{turns: fnv.New64a()}
+		if w.thread(thread{proc.Info{Pid: 1, State: state}, 1, dir}); w.Running != want {
+			t.Errorf("in state %c: %+v", state, w.Evidence)
 		}
 	}
 }
