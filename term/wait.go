@@ -223,6 +223,9 @@ func (t *Terminal) finishDrawing(w *waiter, goal screenGoal, m *Match) (*Match, 
 	if err != nil {
 		return nil, err
 	}
+	t.mu.Lock()
+	t.traffic.Awaited = l.Traffic.Input
+	t.mu.Unlock()
 	m.Terminal = t.owner
 	return m, w.runHandlers()
 }

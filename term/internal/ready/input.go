@@ -64,7 +64,7 @@ func (in *Input) wanted(o Observation, now time.Time) bool {
 		return false
 	case !t.Typed && t.Answered() && o.loggingIn() && now.Sub(t.Last) < timing.Silence && !prompt.At(o.Screen) && !prompt.FullScreen(o.Screen):
 		return false // a shell may take a while between the banner and its first prompt
-	case in.Text && (in.Line || t.Entered) && o.mayBeLeaving() && !in.caughtUp(o, now):
+	case in.Text && (in.Line || t.Entered && (t.Awaited != t.Input || o.Commands.Waiting())) && o.mayBeLeaving() && !in.caughtUp(o, now):
 		return false
 	case settled && (t.Typed || t.Answered() || !o.Unseen()):
 		in.promptless = in.promptless && o.Commands.Waiting()

@@ -65,6 +65,8 @@ func TestInput(t *testing.T) {
 	}, []row{
 		{"text, once the last key has had its effect", far(300, editor).then(story{0: {types("q")}, 4: {shows("x")}, 300: {shows("\x1b[?1049lme$ ")}}), 363},
 		{"or has had none", far(8, editor).then(story{0: {types("g")}}), 216},
+		{"after Enter", far(8, editor).then(story{0: {types("\r")}, 8: {shows("x")}}), 208},
+		{"sooner if a wait has seen its result", far(8, editor).then(story{0: {types("\r")}, 8: {shows("x"), func(w *world) { w.Traffic.Awaited = w.Traffic.Input }}}), 34},
 		{"more text at a shell", far(8, "me$ ").then(story{0: {types("ls")}, 8: {shows("ls")}}), 8},
 	})
 	check(t, func() decider {

@@ -19,6 +19,7 @@ type Traffic struct {
 	Entered bool          // the last input ended a line, or there has been none
 	Escaped bool          // it ended in a bare Escape
 	Raw     bool          // it went to a reader in raw mode
+	Awaited uint64        // Input when a wait last found new text
 	Settled uint64        // Count when the program last settled
 	Tick    time.Duration // the longest timer that it had then, if it was not idle
 	Poll    probe.Poll    // or the loop that it was found to have in a thread of its own
