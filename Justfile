@@ -76,7 +76,7 @@ frameworks runs="50" apps="ink inquirer clack bubbletea textual prompt_toolkit":
 
 # Repeat the table of dialogues on every link, with the evidence of Linux and of macOS; takes -loaded
 links runs="100" *args:
-    for tags in "" closed; do go test -tags "$tags" ./term -run TestDialoguesOnEveryLink -count 1 -timeout 2h -parallel 25 -links {{ runs }} {{ args }} || exit; done
+    for tags in "" closed; do go test -tags "$tags" ./term -run TestDialoguesOnEveryLink -count 1 -timeout 2h -parallel 40 -links {{ runs }} {{ args }} || exit; done
 
 # Replay each of four recordings 50 times
 replays:
