@@ -3,10 +3,25 @@ package echo
 import (
 	"bytes"
 	"strings"
+
+	"github.com/skhost/skhost/term/internal/prompt"
+	"github.com/skhost/skhost/term/vt"
 )
 
 // A line that is typed ahead may be echoed twice: by the kernel when it arrives, and
 // by a line editor when that gets to it. The second copy is known by the prompt before it.
+
+// belowAPrompt reports whether a prompt with nothing typed at it stands just above the cursor, as when
+// a log line has followed it. A line that is typed there is not ahead.
+func belowAPrompt(s *vt.Screen) bool {
+	const mostRows = 3
+	for row := max(s.Cursor.Row-mostRows, 1); row < s.Cursor.Row; row++ {
+		if prompt.Shell(s.Line(row)) {
+			return true
+		}
+	}
+	return false
+}
 
 // expectAgain looks for a second copy of a line whose echo has been found.
 func (f *Filter) expectAgain(e *Line) {

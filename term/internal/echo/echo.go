@@ -107,7 +107,7 @@ func (f *Filter) Type(draft *Line, text string, enter bool, o ready.Observation,
 	}
 	if !slices.Contains(f.pending, e) {
 		e = &Line{from: f.Stream.End(), start: f.Stream.End(), isPrompt: o.Commands.IsPrompt}
-		e.ahead = !wanted || o.Unseen() && (o.Commands.Open() || !o.Commands.Prompts())
+		e.ahead = (!wanted || o.Unseen() && (o.Commands.Open() || !o.Commands.Prompts())) && !belowAPrompt(f.Emulator.Screen())
 		if wanted && !o.Canonical || o.Relayed {
 			s := f.Emulator.Screen()
 			e.onScreen, e.drawn, e.certain = true, []byte(squeeze(s.BeforeCursor())), wanted && o.Reading && !o.Unseen() && !o.Relayed

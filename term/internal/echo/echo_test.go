@@ -180,6 +180,15 @@ func TestTheSecondCopyOfALineTypedAhead(t *testing.T) {
 	}
 }
 
+func TestNoSecondCopyOfALineTypedAfterAPromptAndALogLine(t *testing.T) {
+	d := begin()
+	d.Output([]byte("\r\nR1#\r\n[ 4.2] up\r\n"), d.now)
+	d.reader = d.Stream.Tip()
+	if d.line(remote, "show", "show", "\nR1#show\nR1#s", 1); d.text() != "R1#show\nR1#s" {
+		t.Errorf("got %q", d.text())
+	}
+}
+
 func TestHalfAnEchoIsHeldBackForASecond(t *testing.T) {
 	for _, c := range []struct {
 		after time.Duration
